@@ -10,8 +10,9 @@ import pluggy
 import typer
 
 from eigenscout.cli.output import say, say_line, say_outcome
-from eigenscout.config import Config, Source, load_config, parse_config
-from eigenscout.digest import digest
+from eigenscout.config import Config, load_config, parse_config
+from eigenscout.core.digest import digest
+from eigenscout.core.settings import Source
 from eigenscout.errors import ConfigError, EigenscoutError
 from eigenscout.ingest.ledger import read_ledger
 from eigenscout.pipeline.nightly import Run

@@ -6,6 +6,8 @@ import pytest
 
 from eigenscout import pipeline
 from eigenscout.config import parse_config
+from eigenscout.pipeline.backfill import match_days, publish_days
+from eigenscout.pipeline.validate import validate
 from eigenscout.simulation import simulate_league
 from tests.site import Site
 
@@ -53,8 +55,8 @@ def simulated_config(league, tmp_path_factory):
     folder = tmp_path_factory.mktemp("simulated")
     sources, players = league.write_zip(folder / "league.zip"), league.write_players(folder / "players.csv")
     config = parse_config({"sources": sources, "players": players}, folder=folder)
-    pipeline.validate(config)
-    pipeline.publish_days(config, pipeline.match_days(config, date.min, pipeline.today())[-5:])
+    validate(config)
+    publish_days(config, match_days(config, date.min, pipeline.today())[-5:])
     return config
 
 

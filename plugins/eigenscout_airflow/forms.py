@@ -2,7 +2,7 @@
 
 from airflow.sdk import Context, Param
 
-from eigenscout.config.section import suggestion
+from eigenscout.core.section import suggestion
 from eigenscout.errors import ConfigError
 
 

@@ -3,8 +3,8 @@ from pathlib import Path
 
 import pytest
 
-from eigenscout import pipeline
 from eigenscout.config import with_options
+from eigenscout.pipeline.backfill import backfill
 
 BACKFILL = "eigenscout_backfill"
 
@@ -18,8 +18,8 @@ def published(config):
 def test_the_shares_give_what_a_local_backfill_gives(configure, run_dag, monkeypatch, tmp_path):
     config = configure()
     local = with_options(config, store=tmp_path / "local")
-    pipeline.backfill(local, date(2024, 4, 10), date(2024, 4, 14))
-    monkeypatch.setattr("eigenscout.pipeline.backfills.DAYS_PER_WORKER", 3)
+    backfill(local, date(2024, 4, 10), date(2024, 4, 14))
+    monkeypatch.setattr("eigenscout.pipeline.backfill.DAYS_PER_WORKER", 3)
     ran = run_dag(BACKFILL, {"from": "2024-04-10", "to": "2024-04-14"})
 
     assert ran.state == "success"

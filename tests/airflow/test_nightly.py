@@ -8,6 +8,9 @@ import pytest
 from eigenscout import pipeline
 from eigenscout.config import with_options
 from eigenscout.errors import TransientError
+from eigenscout.pipeline import features, ingest, publish
+from eigenscout.pipeline.backfill import backfill
+from eigenscout.pipeline.validate import validate
 from eigenscout.publish import commit
 from eigenscout.simulation import write_zip
 from eigenscout.store import Store
@@ -119,7 +122,7 @@ def test_invalid_matches_turn_the_run_red_and_are_notified(configure, run_dag, l
 
 def test_withdrawals_need_their_param(configure, run_dag, league, tmp_path):
     config = configure()
-    pipeline.validate(config)
+    validate(config)
     write_zip(dict(list(league.matches.items())[:-6]), tmp_path / "league.zip")
 
     assert "--accept-withdrawals" in run_dag(NIGHTLY).reason
@@ -144,8 +147,8 @@ def test_another_cohort_needs_its_param(configure, run_dag, league, tmp_path):
 
 def test_only_a_transient_error_is_retried(configure, run_dag, monkeypatch):
     configure()
-    failing_once(monkeypatch, pipeline, "ingest")
-    monkeypatch.setattr(pipeline, "features", lambda *_, **__: 1 / 0)
+    failing_once(monkeypatch, ingest, "ingest")
+    monkeypatch.setattr(features, "features", lambda *_, **__: 1 / 0)
     ran = run_dag(NIGHTLY)
 
     assert (ran.tasks["ingest"].state, ran.tasks["ingest"].try_number) == ("success", 2)
@@ -153,10 +156,10 @@ def test_only_a_transient_error_is_retried(configure, run_dag, monkeypatch):
 
 
 def test_one_failed_fit_is_not_masked(configure, run_dag, monkeypatch):
-    from eigenscout import standalone
+    from eigenscout.pipeline import fit as fit_task
 
-    config, real = configure("airflow.retries = 0"), standalone.fit
-    monkeypatch.setattr(standalone, "fit", lambda job: real(job) if job.table.model == "batting" else 1 / 0)
+    config, real = configure("airflow.retries = 0"), fit_task.fit
+    monkeypatch.setattr(fit_task, "fit", lambda job: real(job) if job.table.model == "batting" else 1 / 0)
     ran = run_dag(NIGHTLY)
 
     assert (ran.state, ran.states["fit batting"], ran.states["publish"]) == ("failed", "success", "upstream_failed")
@@ -165,7 +168,7 @@ def test_one_failed_fit_is_not_masked(configure, run_dag, monkeypatch):
 
 def test_crashes_after_the_commit_and_after_the_claim_lose_no_event(configure, run_dag, monkeypatch):
     config = configure()
-    failing_once(monkeypatch, pipeline, "publish", after_its_work=True)
+    failing_once(monkeypatch, publish, "publish", after_its_work=True)
     failing_once(monkeypatch, commit, "claim_announcement", after_its_work=True)
     # An event of an earlier test may name this very release.
     ran = run_dag(NIGHTLY, {"as_of": "2024-04-10"})
@@ -180,7 +183,7 @@ def test_crashes_after_the_commit_and_after_the_claim_lose_no_event(configure, r
 
 def test_a_pinned_release_turns_the_run_red(configure, run_dag, league):
     config = configure()
-    pipeline.backfill(config, *match_days(league)[-2:])
+    backfill(config, *match_days(league)[-2:])
     commit.rollback(Store(config.store))
 
     assert "eigenscout unpin" in run_dag(NIGHTLY).reason

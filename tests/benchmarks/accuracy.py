@@ -9,11 +9,11 @@ import numpy as np
 import pandas as pd
 from scipy.spatial.distance import pdist
 
-from eigenscout.cricket.features.styles import load_players
 from eigenscout.pca import fit_pca
+from eigenscout.sports.cricket.players import load_players
 from tests.benchmarks.measure import real_data
-from tests.cricket.features.library import UNTOUCHED, Library, frame
-from tests.cricket.features.truth import Trial
+from tests.sports.cricket.features.library import UNTOUCHED, Library, frame
+from tests.sports.cricket.features.truth import Trial
 
 IPL = "Indian Premier League"
 WINDOW_ENDS = range(2012, 2026)

@@ -13,10 +13,11 @@ import numpy as np
 from eigenscout import pipeline
 from eigenscout.config import parse_config, with_options
 from eigenscout.errors import TooLittleDataError
-from eigenscout.models.bearings import AxesMemo, find_bearings
+from eigenscout.models.axis_history import AxesMemo, find_axis_history
 from eigenscout.models.fit import fit
 from eigenscout.models.job import FitJob
 from eigenscout.pipeline.plan import Snapshot
+from eigenscout.pipeline.validate import validate
 from eigenscout.store.segments import Segments
 
 
@@ -52,7 +53,7 @@ def nightly(timeline, settings, since=date.min):
         if day < since:
             continue
         try:
-            job = FitJob(timeline.table(day), bearings=find_bearings(timeline, settings, day, previous, memo))
+            job = FitJob(timeline.table(day), axis_history=find_axis_history(timeline, settings, day, previous, memo))
             tables = fit(job).tables
         except TooLittleDataError:
             continue
@@ -67,7 +68,7 @@ def rebuild_cost(timeline, settings):
     *_, previous, day = sorted({match.day for match in timeline.matches})
     timeline.table(day)
     start = time.process_time()
-    find_bearings(timeline, settings, day, previous, AxesMemo())
+    find_axis_history(timeline, settings, day, previous, AxesMemo())
     return time.process_time() - start
 
 
@@ -126,7 +127,7 @@ def main():
     with tempfile.TemporaryDirectory() as scratch:
         config = parse_config({"sources": options.source, "store": options.store or scratch})
         config = with_options(config, players=options.players, cohort=cohort)
-        pipeline.validate(config)
+        validate(config)
         report(config, options.since)
 
 

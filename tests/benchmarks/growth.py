@@ -17,8 +17,9 @@ from tests.s3_server import serve_s3
 
 INGEST = """
 import sys
-from eigenscout import config, pipeline
-pipeline.validate(config.parse_config({"sources": sys.argv[1], "store": sys.argv[2]}))
+from eigenscout import config
+from eigenscout.pipeline.validate import validate
+validate(config.parse_config({"sources": sys.argv[1], "store": sys.argv[2]}))
 """
 
 

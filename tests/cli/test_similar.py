@@ -8,8 +8,8 @@ from typer.testing import CliRunner
 from eigenscout.cli.app import app
 from eigenscout.errors import InputError
 from eigenscout.models.job import FitJob
+from eigenscout.pipeline.fit import fit_to_folder
 from eigenscout.publish.release import open_release
-from eigenscout.standalone import fit_to_folder
 from eigenscout.store import Store
 from tests.models.feature_tables import feature_table
 

@@ -17,6 +17,7 @@ import s3fs
 from eigenscout import pipeline
 from eigenscout.config import parse_config
 from eigenscout.ingest.parsing import POOL_FROM_BYTES
+from eigenscout.pipeline.backfill import backfill
 from tests.deploy.api import Api, run_path
 from tests.deploy.cluster import Cluster, missing_programs
 from tests.deploy.compose import ROOT
@@ -146,7 +147,7 @@ def second_night(world, first_night, league):
     cluster.wait_for("the backfills' downloads", lambda: web.requests >= 4)
     web.released.set()
     expected = run_locally(world)
-    pipeline.backfill(world.local, date(2024, 4, 10), date(2024, 4, 13))
+    backfill(world.local, date(2024, 4, 10), date(2024, 4, 13))
     by_date = [run for run in api.runs(NIGHTLY) if run["run_type"] == "backfill"]
     night, *backfills = map(api.finished, [night, by_form, *by_date])
     return SimpleNamespace(run=night, backfills=backfills, expected=expected)

@@ -7,8 +7,8 @@ from pathlib import Path
 import duckdb
 import pytest
 
-from eigenscout import pipeline
 from eigenscout.config import parse_config
+from eigenscout.pipeline.validate import validate
 from eigenscout.publish.release import open_release
 from eigenscout.store import Store
 from tests.deploy.compose import ROOT
@@ -62,7 +62,7 @@ def test_a_red_run_exits_with_its_message(home):
 
 
 def test_the_simulated_league_never_enters_a_store_of_other_matches(home, league, tmp_path):
-    pipeline.validate(parse_config({"sources": league.write_zip(tmp_path / "ours.zip")}, folder=tmp_path))
+    validate(parse_config({"sources": league.write_zip(tmp_path / "ours.zip")}, folder=tmp_path))
     done = demo(home, "--store", tmp_path / "store")
 
     assert done.returncode == 1

@@ -6,10 +6,11 @@ from datetime import timedelta
 
 import pytest
 
-from eigenscout import pipeline
-from eigenscout.cricket.sport import Cricket
 from eigenscout.errors import InputError
+from eigenscout.pipeline.ingest import ingest
+from eigenscout.pipeline.validate import validate
 from eigenscout.simulation import write_folder, write_zip
+from eigenscout.sports.cricket.sport import Cricket
 from tests.site import Site, corrected, day_of, first, moved, release_id
 
 
@@ -125,9 +126,9 @@ def test_a_batch_from_an_older_archive_cannot_undo_a_correction(any_site, league
     matches = first(league, 20)
     key = next(iter(matches))
     write_zip(matches, any_site.archive)
-    slow_run = pipeline.ingest(any_site.config())
+    slow_run = ingest(any_site.config())
     expected = release_id(any_site.run(matches | {key: corrected(matches[key])}))
-    assert not pipeline.validate(any_site.config(), slow_run)
+    assert not validate(any_site.config(), slow_run)
     assert release_id(any_site.run()) == expected
     assert len(any_site.files("private/segments")) == 1
 
@@ -135,7 +136,7 @@ def test_a_batch_from_an_older_archive_cannot_undo_a_correction(any_site, league
 def test_many_nights_leave_few_segments(site, league, rebuild):
     for count in range(15, 36):
         write_zip(first(league, count), site.archive)
-        pipeline.validate(site.config())
+        validate(site.config())
     site.run()
     assert len(site.files("private/segments")) <= 9
     assert site.files() == rebuild(first(league, 35)).files()

@@ -7,7 +7,7 @@ import pytest
 from eigenscout.config import Source
 from eigenscout.errors import ConfigError, InputError, StoreError, ValidationError
 from eigenscout.ingest.identity import source_key
-from eigenscout.ingest.stage import forget
+from eigenscout.pipeline.validate import forget
 from eigenscout.simulation import write_folder, write_zip
 from tests.site import Site, corrected, first, release_id
 

@@ -9,10 +9,10 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from eigenscout import download
 from eigenscout.errors import InputError, TransientError
 from eigenscout.ingest import sources
 from eigenscout.simulation import write_zip
+from eigenscout.system import download
 from tests.site import first
 
 

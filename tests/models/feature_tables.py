@@ -5,9 +5,9 @@ from datetime import date, timedelta
 import numpy as np
 import pyarrow as pa
 
+from eigenscout.core.features import Convention, Feature, FeatureTable, FittedRows
+from eigenscout.core.matches import Match
 from eigenscout.errors import TooLittleDataError
-from eigenscout.features import Convention, Feature, FeatureTable, Sketch
-from eigenscout.matches import Match
 
 START = date(2024, 1, 1)
 
@@ -38,9 +38,9 @@ class TurningTimeline:
     def window_start(self, on):
         return START
 
-    def sketch(self, on):
+    def fitted_rows(self, on):
         self.sketches += 1
-        return Sketch(("f0", "f1", "f2", "f3"), self._value(on))
+        return FittedRows(("f0", "f1", "f2", "f3"), self._value(on))
 
     def table(self, on):
         if not len(self._value(on)):

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from eigenscout.features import Feature
+from eigenscout.core.features import Feature
 from eigenscout.models.labels import label_axes
 
 FEATURES = (

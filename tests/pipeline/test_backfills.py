@@ -7,10 +7,15 @@ from datetime import timedelta
 
 import pytest
 
-from eigenscout import pipeline, standalone
+from eigenscout import pipeline
 from eigenscout.errors import ConfigError, EigenscoutError, TooLittleDataError
 from eigenscout.models.job import job_from_parquet
-from eigenscout.pipeline import backfills
+from eigenscout.pipeline.backfill import backfill, check_complete
+from eigenscout.pipeline.features import features
+from eigenscout.pipeline.fit import fit_to_folder
+from eigenscout.pipeline.ingest import ingest
+from eigenscout.pipeline.publish import publish
+from eigenscout.pipeline.validate import validate
 from eigenscout.publish.commit import rollback
 from eigenscout.simulation import simulate_league, write_zip
 from tests.site import MODELS, Site, corrected, day_of, first, release_id
@@ -23,10 +28,10 @@ def days(league):
 
 @pytest.mark.parametrize("days_per_worker", [25, 2], ids=["one process", "a pool"])
 def test_a_backfill_gives_what_runs_give_in_any_order(any_site, league, days, tmp_path, monkeypatch, days_per_worker):
-    monkeypatch.setattr(backfills, "DAYS_PER_WORKER", days_per_worker)
+    monkeypatch.setattr("eigenscout.pipeline.backfill.DAYS_PER_WORKER", days_per_worker)
     span = days[27:33]  # across the gap between two seasons
     write_zip(first(league, 35), any_site.archive)
-    done = pipeline.backfill(any_site.config(), span[0], span[-1])
+    done = backfill(any_site.config(), span[0], span[-1])
     assert [result.day for result in done.days] == span
 
     nightly = Site(tmp_path / "nightly")
@@ -38,29 +43,29 @@ def test_a_backfill_gives_what_runs_give_in_any_order(any_site, league, days, tm
 def test_a_second_backfill_builds_nothing_even_after_retention(site, league, days):
     write_zip(first(league, 20), site.archive)
     config = site.config(keep_releases=2)
-    assert sum(day.built for day in pipeline.backfill(config, days[14], days[19]).days) == 6
+    assert sum(day.built for day in backfill(config, days[14], days[19]).days) == 6
     before = site.files()
-    assert sum(day.built for day in pipeline.backfill(config, days[14], days[19]).days) == 0
+    assert sum(day.built for day in backfill(config, days[14], days[19]).days) == 0
     assert site.files() == before
 
 
 def test_a_day_without_cricket_stands_for_the_last_match_day(site, league, days):
     write_zip(league.matches, site.archive)
     off_season = days[29] + timedelta(days=40)
-    assert [day.day for day in pipeline.backfill(site.config(), off_season, off_season).days] == [days[29]]
+    assert [day.day for day in backfill(site.config(), off_season, off_season).days] == [days[29]]
     assert not site.run(day=off_season + timedelta(days=1)).outcome.built
 
 
 def test_days_with_too_little_data_fail_the_backfill_but_not_the_other_days(site, league, days):
     write_zip(first(league, 12), site.archive)
-    done = pipeline.backfill(site.config(), days[0] - timedelta(days=9), days[11])
+    done = backfill(site.config(), days[0] - timedelta(days=9), days[11])
     assert (done.days[0].release_id, done.days[-1].built) == (None, True)
     with pytest.raises(EigenscoutError, match=f"{days[0]}.*min_balls"):
-        pipeline.check_complete(done.days)
+        check_complete(done.days)
     with pytest.raises(TooLittleDataError, match=f"Choose a date from {days[0]} on"):
         site.run(day=days[0] - timedelta(days=1))
     with pytest.raises(ConfigError, match="Swap the dates"):
-        pipeline.backfill(site.config(), days[5], days[4])
+        backfill(site.config(), days[5], days[4])
 
 
 def test_later_matches_change_no_byte(site, league, days, rebuild):
@@ -78,7 +83,7 @@ def test_later_matches_change_no_byte(site, league, days, rebuild):
 def test_outdated_history_is_listed_until_a_backfill_replaces_it(site, league, days, tmp_path, cause):
     matches = first(league, 20)
     write_zip(matches, site.archive)
-    pipeline.backfill(site.config(), days[14], days[19])
+    backfill(site.config(), days[14], days[19])
     if cause == "correction":
         key, expected = list(matches)[16], days[16:19]
         matches[key] = corrected(matches[key])
@@ -86,9 +91,9 @@ def test_outdated_history_is_listed_until_a_backfill_replaces_it(site, league, d
         site.settings["models"], expected = MODELS | {"bowling": {"min_balls": 30}}, days[14:19]
     assert list(site.run(matches).outcome.outdated) == site.status().outdated == expected
 
-    assert pipeline.backfill(site.config(), expected[0], expected[-1]).outdated == ()
+    assert backfill(site.config(), expected[0], expected[-1]).outdated == ()
     fresh = Site(tmp_path / "fresh")
-    pipeline.backfill(site.config(store=fresh.settings["store"]), days[14], days[19])
+    backfill(site.config(store=fresh.settings["store"]), days[14], days[19])
     assert site.files("published/history") == fresh.files("published/history")
 
 
@@ -115,37 +120,37 @@ def test_mixed_sources_need_a_choice_and_a_changed_cohort_needs_permission(site,
 def test_the_stages_one_by_one_give_what_a_run_gives(any_site, league, rebuild):
     write_zip(first(league, 20), any_site.archive)
     config, today = any_site.config(), pipeline.today()
-    pipeline.validate(config, pipeline.ingest(config))
-    features = pipeline.features(config, today)
-    for task in features.tasks:
+    validate(config, ingest(config))
+    staged = features(config, today)
+    for task in staged.tasks:
         job = job_from_parquet(any_site.store.files.read(task.source.removeprefix(f"{config.store}/")).content)
-        standalone.fit_to_folder(job, task.output, validate=False)
+        fit_to_folder(job, task.output, validate=False)
     for _ in range(2):  # a task may be tried again
-        pipeline.publish(config, today, release_id=features.release_id, folder=features.folder)
+        publish(config, today, release_id=staged.release_id, folder=staged.folder)
     assert any_site.files() == rebuild(first(league, 20)).files()
-    assert (any_site.files("private/work"), pipeline.features(config, today).tasks) == ({}, ())
-    assert release_id(any_site.run()) == features.release_id
+    assert (any_site.files("private/work"), features(config, today).tasks) == ({}, ())
+    assert release_id(any_site.run()) == staged.release_id
 
 
 def test_a_late_match_leaves_no_unreported_gap_and_a_withdrawn_date_leaves_history(site, league, days):
     matches = first(league, 20)
     without = {key: match for key, match in matches.items() if key not in list(matches)[16:18]}
     write_zip(without, site.archive)
-    pipeline.backfill(site.config(), days[14], days[19])
+    backfill(site.config(), days[14], days[19])
     assert site.run(matches).outcome.outdated == tuple(days[16:19])
 
-    pipeline.backfill(site.config(), days[16], days[18])
+    backfill(site.config(), days[16], days[18])
     write_zip(without, site.archive)
-    pipeline.backfill(site.config(), days[15], days[16])
+    backfill(site.config(), days[15], days[16])
     assert f"history/players/{days[16]}.parquet" not in site.files()
 
 
 def test_a_backfill_mends_damaged_history(site, league, days):
     write_zip(first(league, 20), site.archive)
-    pipeline.backfill(site.config(), days[15], days[19])
+    backfill(site.config(), days[15], days[19])
     before = site.files()
     site.store.files.write({f"published/history/scores/{days[16]}.parquet": b"x"})
-    pipeline.backfill(site.config(), days[15], days[19])
+    backfill(site.config(), days[15], days[19])
     assert site.files() == before
 
 
@@ -160,14 +165,14 @@ def test_a_backfill_reaches_back_before_one_of_its_competitions_began(site, leag
     list(matches.values())[-1]["info"]["event"]["name"] = "New Cup"
     write_zip(matches, site.archive)
     config = site.config(models={"batting": {"min_balls": 40, "competition": [league.name, "new cup"]}})
-    assert all(day.release_id for day in pipeline.backfill(config, days[17], days[19]).days)
+    assert all(day.release_id for day in backfill(config, days[17], days[19]).days)
 
 
 def test_a_pin_holds_back_only_the_days_from_its_own_on(site, league, days):
     site.run(first(league, 17))
     site.run(first(league, 20))
     rollback(site.store)
-    done = pipeline.backfill(site.config(), days[14], days[19])
+    done = backfill(site.config(), days[14], days[19])
     assert [bool(day.release_id) for day in done.days] == [True] * 3 + [False] * 3
     with pytest.raises(EigenscoutError, match="eigenscout unpin"):
-        pipeline.check_complete(done.days)
+        check_complete(done.days)

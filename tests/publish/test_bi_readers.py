@@ -14,8 +14,8 @@ import pytest
 
 from eigenscout.config.loading import parse_config
 from eigenscout.pipeline import run
+from eigenscout.report.dictionary import TABLES
 from eigenscout.simulation import simulate_league
-from eigenscout.tables import TABLES
 
 HISTORY_TABLES = ["features", "loadings", "players", "scores", "variance"]
 THRESHOLDS = {date(2024, 3, 25): 0.5, date(2024, 3, 28): 0.99, date(2024, 4, 2): 0.8}  # k rises, then falls

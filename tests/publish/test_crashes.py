@@ -134,8 +134,8 @@ KILLED_AT_THE_COMMIT = """
 import os, signal, sys
 from eigenscout import pipeline
 from eigenscout.config import parse_config
-from eigenscout.publish.commit import Desk
-Desk.enter_in_history = lambda *_: os.kill(os.getpid(), signal.SIGKILL)
+from eigenscout.publish.commit import PublishTransaction
+PublishTransaction.enter_in_history = lambda *_: os.kill(os.getpid(), signal.SIGKILL)
 pipeline.run(parse_config({"store": sys.argv[1], "sources": sys.argv[2], "models": {"batting": {"min_balls": 40}}}))
 """
 

@@ -24,8 +24,8 @@ for source, *days in json.loads(sys.argv[3]):
     if not os.fork():
         config = Site(Path(sys.argv[1]), sys.argv[2]).config(sources=[source])
         for day in days:
-            pipeline.validate(config, pipeline.ingest(config))
-            pipeline.publish(config, date.fromisoformat(day))
+            validate(config, ingest(config))
+            publish(config, date.fromisoformat(day))
         sys.exit()
 sys.exit(any([os.wait()[1] for _ in range(8)]))
 """

@@ -8,6 +8,7 @@ import pytest
 from eigenscout import pipeline
 from eigenscout.errors import StoreError
 from eigenscout.pipeline.publisher import Publisher
+from eigenscout.pipeline.validate import validate
 from eigenscout.publish.commit import rollback, unpin
 from eigenscout.simulation import write_zip
 from tests.site import MODELS, corrected, day_of, first, parse_table, release_id
@@ -52,7 +53,7 @@ def test_a_slow_run_cannot_put_back_older_data(any_site, league):
     matches = first(league, 15)
     key = next(iter(matches))
     write_zip(matches, any_site.archive)
-    pipeline.validate(any_site.config())
+    validate(any_site.config())
     slow = Publisher(any_site.config(), pipeline.today(), change_cohort=False)
     newer = release_id(any_site.run(matches | {key: corrected(matches[key])}))
     assert slow.publish(pipeline.today()).release.manifest.release_id == newer
@@ -63,7 +64,7 @@ def test_a_slow_run_cannot_put_back_an_older_players_table(site, league):
     players = league.write_players(site.folder / "players.csv")
     site.settings["players"] = players
     write_zip(first(league, 15), site.archive)
-    pipeline.validate(site.config())
+    validate(site.config())
     slow = Publisher(site.config(), pipeline.today(), change_cohort=False)
     players.write_text("\n".join(players.read_text().splitlines()[:-20]))
     newer = release_id(site.run())

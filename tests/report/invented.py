@@ -3,9 +3,9 @@
 import numpy as np
 import pyarrow as pa
 
-from eigenscout.features import Feature, FeatureTable
+from eigenscout.core.features import Feature, FeatureTable
 from eigenscout.models.job import FitJob
-from eigenscout.standalone import fit_to_folder
+from eigenscout.pipeline.fit import fit_to_folder
 
 
 def correlated(players, features, seed=0):

@@ -5,7 +5,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from eigenscout.matches import Finding
+from eigenscout.core.matches import Finding
 from eigenscout.report import write_report
 from eigenscout.scouting.shortlist import Shortlist, Unjoined
 from tests.report.invented import correlated, invent_release

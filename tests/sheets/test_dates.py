@@ -3,11 +3,11 @@ from datetime import date, datetime
 import pytest
 
 from eigenscout.sheets.dates import read_dates
-from eigenscout.sheets.sheet import AmbiguityError, Column, Sheet
+from eigenscout.sheets.sheet import AmbiguityError, Sheet, SheetColumn
 
 
 def read(*cells, order=None):
-    column = Column("Date", 0, cells)
+    column = SheetColumn("Date", 0, cells)
     return read_dates(Sheet("file", (column,), range(2, len(cells) + 2)), column, order)
 
 

@@ -6,13 +6,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
-from eigenscout.config.sheets import Notation
 from eigenscout.sheets.numbers import NumberReader
-from eigenscout.sheets.sheet import AmbiguityError, Column, Sheet
+from eigenscout.sheets.settings import Notation
+from eigenscout.sheets.sheet import AmbiguityError, Sheet, SheetColumn
 
 
 def read(cells, *others, delimiter=";", **notation):
-    columns = tuple(Column(f"c{at}", at, cells) for at, cells in enumerate([cells, *others]))
+    columns = tuple(SheetColumn(f"c{at}", at, cells) for at, cells in enumerate([cells, *others]))
     sheet = Sheet("file", columns, range(2, len(cells) + 2), delimiter)
     return NumberReader(sheet, Notation(**notation)).read(columns[0])
 

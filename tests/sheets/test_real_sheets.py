@@ -5,11 +5,11 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 
-from eigenscout.config.sheets import SheetModel
 from eigenscout.errors import InputError
 from eigenscout.pca import fit_pca
 from eigenscout.sheets.numbers import NumberReader
 from eigenscout.sheets.reading import read_sheet
+from eigenscout.sheets.settings import SheetModel
 from eigenscout.sheets.table import sheet_features
 
 NBA = "2021-2022 NBA Player Stats - Regular.csv"

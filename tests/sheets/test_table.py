@@ -8,8 +8,8 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from eigenscout.config import parse_config
-from eigenscout.config.sheets import SheetModel
 from eigenscout.errors import ConfigError, InputError, TooLittleDataError
+from eigenscout.sheets.settings import SheetModel
 from eigenscout.sheets.sheet import AmbiguityError
 from eigenscout.sheets.table import sheet_features
 

@@ -6,8 +6,8 @@ from itertools import pairwise
 
 import pytest
 
-from eigenscout.cricket.reading import read_matches
 from eigenscout.simulation import simulate_league, simulate_weaker_league
+from eigenscout.sports.cricket.reading import read_matches
 
 
 @pytest.fixture(scope="module")

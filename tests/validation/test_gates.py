@@ -7,9 +7,9 @@ import numpy as np
 import pyarrow as pa
 import pytest
 
+from eigenscout.core.check import Check, between
 from eigenscout.errors import ConfigError, ValidationError
 from eigenscout.pipeline import build
-from eigenscout.validation.check import Check, between
 from eigenscout.validation.gate import failures
 from tests.site import corrected, first
 

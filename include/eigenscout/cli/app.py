@@ -52,8 +52,6 @@ def main() -> None:
     gc.set_threshold(200_000)
     # Arrow's own allocator hoards what numpy could reuse, which costs a rebuild 150 MB.
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
-    # Great Expectations imports SQLAlchemy if it can, for databases that no command reads.
-    sys.modules.setdefault("sqlalchemy", None)  # type: ignore[arg-type]
     try:
         run_command()
     finally:

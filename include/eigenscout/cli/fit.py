@@ -42,8 +42,8 @@ def fit(
 ) -> None:
     """Fit a PCA to a sheet with a row per player."""
     from eigenscout.config import parse_config
-    from eigenscout.config.sheets import SheetModel
     from eigenscout.models.job import FitJob
+    from eigenscout.sheets.settings import SheetModel
     from eigenscout.sheets.table import sheet_features
 
     if "://" in out or Path(out).is_file():
@@ -68,8 +68,8 @@ def fit(
     table = sheet_features(_MODEL, model)
 
     # A sheet that is refused is refused before these load.
+    from eigenscout.pipeline.fit import fit_to_folder
     from eigenscout.report import write_report
-    from eigenscout.standalone import fit_to_folder
 
     release = fit_to_folder(FitJob(table, model.threshold, model.standardize), out)
     _say_summary(release, [feature.name for feature in table.features])

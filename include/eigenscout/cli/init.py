@@ -7,7 +7,7 @@ import typer
 
 from eigenscout.cli.output import say
 from eigenscout.errors import ConfigError
-from eigenscout.locations import explained
+from eigenscout.system.locations import translate_io_errors
 
 
 def init(file: Annotated[Path, typer.Argument(help="Where to write it.")] = Path("eigenscout.toml")) -> None:
@@ -17,6 +17,6 @@ def init(file: Annotated[Path, typer.Argument(help="Where to write it.")] = Path
     file = file / FILE_NAME if file.is_dir() else file
     if file.exists():
         raise ConfigError(f"{file} already exists. Move it away, or name another file.")
-    with explained("write", str(file), ConfigError):
+    with translate_io_errors("write", str(file), ConfigError):
         file.write_text(template(), encoding="utf-8")
     say(f"Wrote {file}. Edit it, then run `eigenscout run`.")

@@ -9,8 +9,8 @@ from contextlib import contextmanager
 from datetime import date
 from typing import TYPE_CHECKING
 
-from eigenscout.locations import display
-from eigenscout.progress import Progress, silent
+from eigenscout.core.progress import Progress, silent
+from eigenscout.system.locations import display
 
 if TYPE_CHECKING:
     from eigenscout.models.summary import ModelSummary

@@ -7,6 +7,7 @@ import typer
 
 from eigenscout.cli.options import ConfigFile, PlayersFile, RegisterFiles, StoreLocation, WantedRelease
 from eigenscout.cli.output import say_line, shortened
+from eigenscout.cli.settings import command_config
 from eigenscout.errors import ConfigError
 
 
@@ -34,7 +35,6 @@ def report(
     register: RegisterFiles = None,
 ) -> None:
     """Write the coach's chart: one page that works offline."""
-    from eigenscout.config import load_config, with_options
     from eigenscout.publish.release import open_folder, open_release
     from eigenscout.report import write_report
     from eigenscout.report.content import unjoined_by_reason
@@ -42,7 +42,7 @@ def report(
 
     if folder and (store or release):
         raise ConfigError("A folder holds one set of tables. Give either the folder, or --store and --release.")
-    settings = with_options(load_config(config), store=store, players=players, register=register)
+    settings = command_config(config, store=store, players=players, register=register)
     options = settings.storage_options
     tables = open_folder(folder, options) if folder else open_release(Store(settings.store, options), release)
     listed = None

@@ -10,6 +10,7 @@ import typer
 
 from eigenscout.cli.options import ConfigFile, PlayersFile, StoreLocation, date_option
 from eigenscout.cli.output import progress_bar, say_line, say_outcome, say_outdated
+from eigenscout.cli.settings import command_config
 
 if TYPE_CHECKING:
     from eigenscout.config import Config
@@ -100,13 +101,13 @@ def backfill(
     change_cohort: ChangeCohort = False,
 ) -> None:
     """Publish every match day in a range of dates, filling history/."""
-    from eigenscout import pipeline
-    from eigenscout.locations import display
+    from eigenscout.pipeline.backfill import backfill, check_complete
     from eigenscout.store.store import HISTORY
+    from eigenscout.system.locations import display
 
     settings = _configure(config, sources, store, players, competition, format, gender, other_leagues)
     with progress_bar() as progress:
-        done = pipeline.backfill(
+        done = backfill(
             settings, start, end, accept_withdrawals=accept_withdrawals, change_cohort=change_cohort, progress=progress
         )
     if published := [day for day in done.days if day.release_id]:
@@ -117,7 +118,7 @@ def backfill(
         )
         say_outdated(done.outdated)
         say_line("History", f"{display(settings.store).rstrip('/')}/{HISTORY}")
-    pipeline.check_complete(done.days)
+    check_complete(done.days)
 
 
 def _configure(
@@ -130,7 +131,6 @@ def _configure(
     gender: str | None,
     other_leagues: list[str] | None,
 ) -> Config:
-    from eigenscout.config import load_config, with_options
 
     cohort = {"competition": competition, "format": format, "gender": gender, "other_leagues": other_leagues}
-    return with_options(load_config(file), sources=sources, store=store, players=players, cohort=cohort)
+    return command_config(file, sources=sources, store=store, players=players, cohort=cohort)

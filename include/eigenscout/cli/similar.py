@@ -11,6 +11,7 @@ import typer
 
 from eigenscout.cli.options import ConfigFile, PlayersFile, RegisterFiles, StoreLocation, WantedRelease
 from eigenscout.cli.output import say
+from eigenscout.cli.settings import command_config
 
 if TYPE_CHECKING:
     from eigenscout.config import Config
@@ -45,12 +46,11 @@ def similar(
     as_json: Annotated[bool, typer.Option("--json", help="Print everything, as JSON.")] = False,
 ) -> None:
     """List the players most like PLAYER, with where they agree and differ."""
-    from eigenscout.config import load_config, with_options
     from eigenscout.scouting.names import Directory, read_spellings
     from eigenscout.scouting.shortlist import join_shortlist, read_list
     from eigenscout.scouting.similar import Filters, find_similar, identify, read_players
 
-    settings = with_options(load_config(config), store=store, players=players, register=register)
+    settings = command_config(config, store=store, players=players, register=register)
     published = _open(settings, release)
     everyone = read_players(published)
     directory = Directory({one.player_id: one.player for one in everyone}, read_spellings(settings))

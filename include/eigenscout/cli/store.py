@@ -9,6 +9,7 @@ import typer
 
 from eigenscout.cli.options import ConfigFile, StoreLocation
 from eigenscout.cli.output import say, say_line, say_models, say_outdated, shortened
+from eigenscout.cli.settings import command_config
 
 if TYPE_CHECKING:
     from eigenscout.pipeline.status import Status
@@ -64,17 +65,16 @@ def forget(
     accept_withdrawals: Annotated[bool, typer.Option("--accept-withdrawals", help="Withdraw more than five.")] = False,
 ) -> None:
     """Drop a source that is no longer read, with the matches that only it holds."""
-    from eigenscout.ingest import stage
+    from eigenscout.pipeline.validate import forget
 
-    changes = stage.forget(open_store(config, store), source, accept_withdrawals=accept_withdrawals)
+    changes = forget(open_store(config, store), source, accept_withdrawals=accept_withdrawals)
     say(f"Forgotten, and {len(changes.withdrawn):,} matches withdrawn. The next run will publish that.")
 
 
 def open_store(file: Path | None, location: str | None) -> Store:
-    from eigenscout.config import load_config, with_options
     from eigenscout.store import Store
 
-    config = with_options(load_config(file), store=location)
+    config = command_config(file, store=location)
     return Store(config.store, config.storage_options)
 
 

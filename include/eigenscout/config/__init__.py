@@ -1,6 +1,5 @@
 """The one typed, validated config file."""
 
-from eigenscout.config.loading import load_config, parse_config, with_options
-from eigenscout.config.pipeline import Config, Source
+from eigenscout.config.loading import Config, load_config, parse_config, with_options
 
-__all__ = ["Config", "Source", "load_config", "parse_config", "with_options"]
+__all__ = ["Config", "load_config", "parse_config", "with_options"]

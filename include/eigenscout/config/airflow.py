@@ -4,7 +4,7 @@ from typing import Any, Self
 
 from pydantic import Field, model_validator
 
-from eigenscout.config.section import OneOrMany, Section
+from eigenscout.core.section import OneOrMany, Section
 
 
 class Notification(Section):

@@ -9,11 +9,17 @@ from typing import Any
 
 import pydantic
 
-from eigenscout.config.cricket import CricketModel
-from eigenscout.config.pipeline import KINDS, Config
+from eigenscout.config.airflow import AirflowSettings
 from eigenscout.errors import ConfigError
+from eigenscout.sports.registry import KINDS, SportSettings
 
 FILE_NAME = "eigenscout.toml"
+
+
+class Config(SportSettings):
+    """The whole config file."""
+
+    airflow: AirflowSettings = pydantic.Field({}, validate_default=True)
 
 
 def template() -> str:
@@ -46,11 +52,11 @@ def parse_config(settings: Mapping[str, Any], *, folder: Path | None = None, ori
 
 
 def with_options(config: Config, *, cohort: Mapping[str, Any] | None = None, **options: Any) -> Config:
-    """Override top-level settings and, by `cohort`, those of every cricket model. Empty values change nothing."""
+    """Override top-level settings and, by `cohort`, those of each model that has them. Empty values change nothing."""
     changes = {key: value for key, value in options.items() if value}
     if chosen := {key: value for key, value in (cohort or {}).items() if value}:
         changes["models"] = {
-            name: dict(model) | chosen if isinstance(model, CricketModel) else model
+            name: dict(model) | chosen if chosen.keys() <= dict(model).keys() else model
             for name, model in config.models.items()
         }
     if not changes:

@@ -5,21 +5,21 @@ from datetime import date
 
 from msgspec.structs import replace
 
-from eigenscout.config import Config
-from eigenscout.digest import digest
+from eigenscout.core.digest import digest
+from eigenscout.core.matches import Match
+from eigenscout.core.settings import Settings
+from eigenscout.core.sport import Sport
 from eigenscout.ingest.guards import check_withdrawals
 from eigenscout.ingest.identity import sources_by_key
-from eigenscout.ingest.ledger import Changes, Holdings, Ledger
+from eigenscout.ingest.ledger import Changes, Ledger, SourceState
 from eigenscout.ingest.scan import Batch, Scan
 from eigenscout.ingest.ties import settle_ties
 from eigenscout.ingest.versions import Faults, enter
-from eigenscout.matches import Match
-from eigenscout.sport import Sport
 from eigenscout.store import Store
 from eigenscout.validation.expectations import joint_checks, rules_of
 
 
-def is_due(batch: Batch, ledger: Ledger, config: Config, sport: Sport) -> bool:
+def is_due(batch: Batch, ledger: Ledger, config: Settings, sport: Sport) -> bool:
     """Whether admitting the batch could change the ledger."""
     if batch.scans or not ledger.sources:
         return bool(batch.scans)
@@ -32,7 +32,7 @@ def is_due(batch: Batch, ledger: Ledger, config: Config, sport: Sport) -> bool:
 
 
 def admit(
-    batch: Batch, ledger: Ledger, config: Config, sport: Sport, store: Store, accept_withdrawals: bool
+    batch: Batch, ledger: Ledger, config: Settings, sport: Sport, store: Store, accept_withdrawals: bool
 ) -> Changes:
     """Change `ledger` in memory. If this raises, the ledger must not be saved."""
     before, rules, read = ledger.admitted(), rules_of(config, sport), list(sources_by_key(config))
@@ -49,7 +49,7 @@ def admit(
     for scan in batch.scans:
         stale = not ledger.source(scan.key) and _is_old_archive(scan, before)
         if not (holdings := ledger.source(scan.key)):
-            ledger.sources.append(holdings := Holdings(scan.key, scan.name))
+            ledger.sources.append(holdings := SourceState(scan.key, scan.name))
         known = {match.digest for match in holdings.matches.values()}
         fresh |= set() if stale else {match.digest for match in scan.matches} - known
         quarantined += enter(scan, holdings, stored, faults, sport, trusting=accept_withdrawals)
@@ -75,7 +75,7 @@ def admit(
 
 
 def _validate(
-    batch: Batch, stored: Mapping[str, Match], new_rules: bool, config: Config, sport: Sport, store: Store
+    batch: Batch, stored: Mapping[str, Match], new_rules: bool, config: Settings, sport: Sport, store: Store
 ) -> Faults:
     """Judge each version once, and all of them again when the user's expectations change."""
     judged = {} if new_rules else stored
@@ -89,7 +89,7 @@ def _validate(
     return faults
 
 
-def _to_check_jointly(admitted: Mapping[str, Match], config: Config, sport: Sport) -> tuple[list[Match], str]:
+def _to_check_jointly(admitted: Mapping[str, Match], config: Settings, sport: Sport) -> tuple[list[Match], str]:
     """The matches for the expectations that compare rows, if there are any, and a digest of both."""
     if not any(joint_checks(config.expectations, table) for table in sport.checks):
         return [], ""
@@ -97,7 +97,7 @@ def _to_check_jointly(admitted: Mapping[str, Match], config: Config, sport: Spor
     return in_use, digest(rules_of(config, sport), sorted(match.digest for match in in_use))
 
 
-def _check_jointly(ledger: Ledger, admitted: Mapping[str, Match], config: Config, sport: Sport, store: Store) -> None:
+def _check_jointly(ledger: Ledger, admitted: Mapping[str, Match], config: Settings, sport: Sport, store: Store) -> None:
     matches, state = _to_check_jointly(admitted, config, sport)
     if matches and state != ledger.checked_jointly:
         from eigenscout.store.segments import Segments

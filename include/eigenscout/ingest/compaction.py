@@ -5,8 +5,8 @@ from collections import defaultdict
 
 from msgspec.structs import replace
 
+from eigenscout.core.matches import Match
 from eigenscout.ingest.ledger import Ledger, SegmentSize
-from eigenscout.matches import Match
 from eigenscout.store import Store
 from eigenscout.store.store import SEGMENTS
 

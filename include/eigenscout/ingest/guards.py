@@ -2,9 +2,9 @@
 
 from collections.abc import Collection, Mapping, Sequence
 
+from eigenscout.core.matches import Match, Rejection
 from eigenscout.errors import InputError, ValidationError
-from eigenscout.ingest.ledger import Holdings, Ledger
-from eigenscout.matches import Match, Rejection
+from eigenscout.ingest.ledger import Ledger, SourceState
 
 MOST_WITHDRAWALS = 5
 MOST_QUARANTINED_SHARE = 0.02
@@ -33,7 +33,7 @@ def check_withdrawals(ledger: Ledger, dropped: Mapping[str, Sequence[Match]]) ->
         )
 
 
-def check_quarantine(sources: Sequence[Holdings], excluded: Collection[str]) -> None:
+def check_quarantine(sources: Sequence[SourceState], excluded: Collection[str]) -> None:
     recent = []
     for source in sources:
         bad = {one.file: one for one in source.rejections() if one.match_id not in excluded}
@@ -43,7 +43,7 @@ def check_quarantine(sources: Sequence[Holdings], excluded: Collection[str]) -> 
         raise _refusal(f"{len(recent):,} files have been quarantined since a match was last admitted", recent)
 
 
-def _check_share(source: Holdings, excluded: Collection[str]) -> None:
+def _check_share(source: SourceState, excluded: Collection[str]) -> None:
     """Counts matches, since one file may hold a season. A file that cannot say which counts for those it last held."""
     bad = {
         name: one

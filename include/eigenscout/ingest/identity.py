@@ -4,11 +4,11 @@ import os
 import re
 from urllib.parse import parse_qsl, urlsplit
 
-from eigenscout.config import Config, Source
-from eigenscout.digest import digest
+from eigenscout.core.digest import digest
+from eigenscout.core.settings import Settings, Source
 from eigenscout.errors import ConfigError
 from eigenscout.ingest.ledger import Ledger
-from eigenscout.locations import local_path
+from eigenscout.system.locations import local_path
 
 # The parts of a URL's query that change whenever it is signed again. The short ones are Azure's.
 _SIGNATURE = re.compile(
@@ -25,7 +25,7 @@ def source_key(source: Source) -> str:
     return digest(url.scheme, url.netloc.rpartition("@")[2], url.path, query)
 
 
-def sources_by_key(config: Config) -> dict[str, Source]:
+def sources_by_key(config: Settings) -> dict[str, Source]:
     """This run's sources, each once, in their order."""
     sources: dict[str, Source] = {}
     for source in config.match_sources:
@@ -37,12 +37,12 @@ def sources_by_key(config: Config) -> dict[str, Source]:
     return sources
 
 
-def source_place(source: Source, config: Config) -> str:
+def source_place(source: Source, config: Settings) -> str:
     path, store = local_path(source.path), local_path(config.store)
     return digest(os.path.relpath(path, store)) if path and store else ""
 
 
-def follow_moves(ledger: Ledger, config: Config) -> bool:
+def follow_moves(ledger: Ledger, config: Settings) -> bool:
     """Give their new keys to the sources that have moved together with the store, and say whether any has."""
     places = {key: source_place(source, config) for key, source in sources_by_key(config).items()}
     left_out = {source.place: source for source in ledger.sources if source.place and source.key not in places}

@@ -5,7 +5,7 @@ from datetime import UTC, date, datetime
 
 from msgspec import Struct, field
 
-from eigenscout.matches import Finding, Match, Rejection
+from eigenscout.core.matches import Finding, Match, Rejection
 from eigenscout.store.store import LEDGER, Document, Store
 
 
@@ -19,7 +19,7 @@ class Quarantine(Struct):
     recent: bool = True  # quarantined since the last run that admitted a match
 
 
-class Holdings(Struct):
+class SourceState(Struct):
     """One source's part of the ledger."""
 
     key: str  # a digest of its path or URL
@@ -80,14 +80,14 @@ class Ledger(Struct):
     layout: str = ""  # Sport.layout when the files were read
     rules: str = ""  # a digest of the rules by which they were judged
     checked_jointly: str = ""  # a digest of the matches that last passed the expectations that compare rows
-    sources: list[Holdings] = []
+    sources: list[SourceState] = []
     ties: dict[str, str] = {}  # by match id, the digest that counts where sources differ at one revision
     late_days: set[date] = set()  # match days that arrived after later ones
     segments: dict[str, SegmentSize] = {}
     last_changes: Changes = field(default_factory=Changes)
     changed_at: datetime | None = None
 
-    def source(self, key: str) -> Holdings | None:
+    def source(self, key: str) -> SourceState | None:
         return next((source for source in self.sources if source.key == key), None)
 
     def held(self) -> Iterator[Match]:

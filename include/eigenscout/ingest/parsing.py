@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
+from eigenscout.core.matches import Match, Rejection
+from eigenscout.core.sport import Sport
 from eigenscout.ingest.entries import Entry, read_entry
-from eigenscout.locations import explained
-from eigenscout.matches import Match, Rejection
-from eigenscout.sport import Sport
-from eigenscout.workers import process_pool, worker_count
+from eigenscout.system.locations import translate_io_errors
+from eigenscout.system.workers import process_pool, worker_count
 
 CHUNK_BYTES = 96 << 20  # bounds a worker's memory, and makes a segment of about a megabyte
 POOL_FROM_BYTES = 32 << 20
@@ -31,7 +31,7 @@ def parse(sport: Sport, entries: Sequence[Entry], meanwhile: Callable[[], object
     if sum(entry.size for entry in entries) < POOL_FROM_BYTES:
         yield from (_parse_chunk(sport, chunk) for chunk in chunks)
         return
-    with process_pool(worker_count(len(chunks)), without_pandas=True) as pool:
+    with process_pool(worker_count(len(chunks))) as pool:
         parsed = pool.map(_parse_chunk, [sport] * len(chunks), chunks)
         meanwhile()
         yield from parsed
@@ -68,6 +68,6 @@ def _parse_chunk(sport: Sport, entries: Sequence[Entry]) -> Parsed:
 
 def _contents(entries: Sequence[Entry]) -> Iterator[tuple[str, bytes]]:
     for entry in entries:
-        with explained("read", entry.path):
+        with translate_io_errors("read", entry.path):
             content = read_entry(entry)
         yield entry.name, content

@@ -7,15 +7,15 @@ from tempfile import TemporaryDirectory
 from msgspec import Struct
 from msgspec.structs import replace
 
-from eigenscout.config import Config
+from eigenscout.core.matches import Match, Rejection
+from eigenscout.core.progress import Progress
+from eigenscout.core.settings import Settings
+from eigenscout.core.sport import Sport
 from eigenscout.ingest.entries import name_order
 from eigenscout.ingest.identity import source_place, sources_by_key
-from eigenscout.ingest.ledger import Holdings, Ledger, SegmentSize
+from eigenscout.ingest.ledger import Ledger, SegmentSize, SourceState
 from eigenscout.ingest.parsing import parse
 from eigenscout.ingest.sources import is_new, list_source
-from eigenscout.matches import Match, Rejection
-from eigenscout.progress import Progress
-from eigenscout.sport import Sport
 from eigenscout.store import Store
 from eigenscout.store.store import SEGMENTS
 from eigenscout.validation.expectations import rules_of
@@ -42,7 +42,7 @@ class Batch(Struct):
 
 
 def scan(
-    config: Config,
+    config: Settings,
     sport: Sport,
     store: Store,
     ledger: Ledger,
@@ -55,7 +55,7 @@ def scan(
     batch = Batch(ledger.generation)
     try:
         for key, source in sources_by_key(config).items():
-            known = ledger.source(key) or Holdings(key, source.name)
+            known = ledger.source(key) or SourceState(key, source.name)
             trusted = _trusted(known, sport, retry or known.rules != rules_of(config, sport))
             progress(f"Checking {source.name}", 0, 0)
             with TemporaryDirectory() as scratch:
@@ -89,7 +89,7 @@ def discard(store: Store, batch: Batch) -> None:
     store.files.delete(f"{SEGMENTS}/{name}" for name in batch.segments)
 
 
-def _trusted(known: Holdings, sport: Sport, retry: bool) -> Holdings:
+def _trusted(known: SourceState, sport: Sport, retry: bool) -> SourceState:
     """Forget the files that must be read again: all under new reading rules, and with `retry` those in quarantine."""
     if known.reading_rules != sport.reading_rules:
         return replace(known, files={}, conditions={})
@@ -99,7 +99,7 @@ def _trusted(known: Holdings, sport: Sport, retry: bool) -> Holdings:
     return known
 
 
-def _uncovered(known: Holdings, gone: Collection[str]) -> set[str]:
+def _uncovered(known: SourceState, gone: Collection[str]) -> set[str]:
     """Files of one match whose second copy has been deleted, and which therefore count again."""
     if not gone:
         return set()

@@ -6,12 +6,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from eigenscout.config import Config, Source
+from eigenscout.core.settings import Settings, Source
+from eigenscout.core.sport import Sport
 from eigenscout.errors import ConfigError, InputError, TransientError
 from eigenscout.ingest.entries import MAX_ZIP_BYTES, Entry, is_clutter, list_file, list_folder, list_zip
-from eigenscout.ingest.ledger import Holdings, SeenFile
-from eigenscout.locations import check_size, display, explained, filesystem, is_web, local_path
-from eigenscout.sport import Sport
+from eigenscout.ingest.ledger import SeenFile, SourceState
+from eigenscout.system.locations import check_size, display, filesystem, is_web, local_path, translate_io_errors
 
 
 @dataclass(frozen=True)
@@ -24,9 +24,9 @@ class Listing:
     all_at_hand: bool = True  # or else those whose stamp is in the ledger have not been fetched
 
 
-def list_source(source: Source, known: Holdings, config: Config, sport: Sport, scratch: Path) -> Listing | None:
+def list_source(source: Source, known: SourceState, config: Settings, sport: Sport, scratch: Path) -> Listing | None:
     """Return None where the server says that nothing has changed. Downloads go into `scratch`."""
-    with explained("read", source.path):
+    with translate_io_errors("read", source.path):
         if path := local_path(source.path):
             if path.is_dir():
                 return _folder(source, list_folder(path.resolve(), _store_beside(path, config)), sport)
@@ -37,15 +37,15 @@ def list_source(source: Source, known: Holdings, config: Config, sport: Sport, s
         return _from_object_storage(source, known, config, sport, copy)
 
 
-def _store_beside(folder: Path, config: Config) -> Path | None:
+def _store_beside(folder: Path, config: Settings) -> Path | None:
     store = local_path(config.store)
     if store and store.resolve() == folder.resolve():
         raise ConfigError(f"{folder} is both a source and the store. Give the store a folder of its own with --store.")
     return store and store.resolve()
 
 
-def _from_web(source: Source, known: Holdings, sport: Sport, copy: Path) -> Listing | None:
-    from eigenscout.download import download
+def _from_web(source: Source, known: SourceState, sport: Sport, copy: Path) -> Listing | None:
+    from eigenscout.system.download import download
 
     conditions = download(source.path, copy, limit=MAX_ZIP_BYTES, conditions=known.conditions)
     if conditions is None:
@@ -55,7 +55,9 @@ def _from_web(source: Source, known: Holdings, sport: Sport, copy: Path) -> List
     return _file(source, copy, sport, conditions)
 
 
-def _from_object_storage(source: Source, known: Holdings, config: Config, sport: Sport, copy: Path) -> Listing | None:
+def _from_object_storage(
+    source: Source, known: SourceState, config: Settings, sport: Sport, copy: Path
+) -> Listing | None:
     files, root = filesystem(source.path, config.storage_options)
     root = root.rstrip("/")
     found = {key: info for key, info in files.find(root, detail=True).items() if not key.endswith("/")}

@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 
+from eigenscout.core.matches import Match
 from eigenscout.ingest.ledger import Ledger
-from eigenscout.matches import Match
 
 
 def settle_ties(

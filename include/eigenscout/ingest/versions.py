@@ -5,17 +5,17 @@ from collections.abc import Mapping, Sequence
 
 from msgspec.structs import replace
 
+from eigenscout.core.matches import Finding, Match, Rejection
+from eigenscout.core.sport import Sport
 from eigenscout.ingest.entries import name_order
-from eigenscout.ingest.ledger import Holdings, Quarantine, SeenFile
+from eigenscout.ingest.ledger import Quarantine, SeenFile, SourceState
 from eigenscout.ingest.scan import Scan
-from eigenscout.matches import Finding, Match, Rejection
-from eigenscout.sport import Sport
 
 Faults = Mapping[str, tuple[Finding, ...]]  # by Match.digest
 
 
 def enter(
-    scan: Scan, holdings: Holdings, stored: Mapping[str, Match], faults: Faults, sport: Sport, *, trusting: bool
+    scan: Scan, holdings: SourceState, stored: Mapping[str, Match], faults: Faults, sport: Sport, *, trusting: bool
 ) -> list[str]:
     """Apply one source's news, and return the files that it newly quarantines. `trusting` overrules objections."""
     rejected = list(scan.rejections)
@@ -63,7 +63,7 @@ def _was_corrected_since(match: Match, held: Match, seen: SeenFile, scan: Scan, 
 
 
 def _note_files(
-    scan: Scan, holdings: Holdings, versions: dict[str, dict[str, str]], rejected: Sequence[Rejection]
+    scan: Scan, holdings: SourceState, versions: dict[str, dict[str, str]], rejected: Sequence[Rejection]
 ) -> list[str]:
     rejections: dict[str, list[Rejection]] = defaultdict(list)
     for rejection in rejected:
@@ -88,9 +88,9 @@ def _note_files(
     return news
 
 
-def _drop_old_ids(holdings: Holdings, arrivals: Sequence[Match]) -> None:
+def _drop_old_ids(holdings: SourceState, arrivals: Sequence[Match]) -> None:
     """A match that has left its file, while its very figures arrived there under a new id, has been renamed."""
-    if renamed := {(match.file, match.figures) for match in arrivals if match.figures}:
+    if renamed := {(match.file, match.play_digest) for match in arrivals if match.play_digest}:
         for match_id in holdings.matches.keys() - holdings.listed():
-            if ((held := holdings.matches[match_id]).file, held.figures) in renamed:
+            if ((held := holdings.matches[match_id]).file, held.play_digest) in renamed:
                 del holdings.matches[match_id]

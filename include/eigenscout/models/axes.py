@@ -61,19 +61,19 @@ class Axes(Struct, frozen=True, array_like=True):
         return Axes(self.features, pack(np.where(self.degrees_from(named) < SAME_AXIS, named.weights, self.weights)))
 
 
-class Stance(Struct, frozen=True, array_like=True):
+class SignedAxes(Struct, frozen=True, array_like=True):
     """A night's axes, and what they inherit from the nights before."""
 
     axes: Axes = Axes()  # signed
     named: Axes = Axes()  # each axis as it stood when it was last given its label
 
-    def followed_by(self, unsigned: Axes, convention: Sequence[Mapping[str, float]]) -> Stance:
+    def followed_by(self, unsigned: Axes, convention: Sequence[Mapping[str, float]]) -> SignedAxes:
         """Point each axis the way it pointed before or, if it is new, the way of the convention."""
         signs = unsigned.cosines(self.axes)
         if np.isnan(leading := signs[: len(convention)]).any():
             leading[:] = np.where(np.isnan(leading), unsigned.along(convention), leading)
         axes = Axes(unsigned.features, pack(np.where(signs < 0, -unsigned.weights, unsigned.weights)))
-        return Stance(axes, axes.as_named(self.named))
+        return SignedAxes(axes, axes.as_named(self.named))
 
 
 def pack(matrix: Floats) -> bytes:

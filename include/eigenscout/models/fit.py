@@ -8,19 +8,19 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from eigenscout.core.matches import Finding
 from eigenscout.errors import InputError
-from eigenscout.matches import Finding
 from eigenscout.models.axes import Axes
 from eigenscout.models.labels import label_axes
-from eigenscout.models.layout import Layout
 from eigenscout.models.summary import ModelSummary
+from eigenscout.models.tabulation import Tabulation
 from eigenscout.pca import fit_pca
 
 if TYPE_CHECKING:
     import pyarrow as pa
 
-    from eigenscout.features import FeatureTable
-    from eigenscout.models.bearings import Frozen
+    from eigenscout.core.features import FeatureTable
+    from eigenscout.models.axis_history import Frozen
     from eigenscout.models.job import FitJob
 
 __all__ = ["FittedModel", "ModelSummary", "fit"]
@@ -36,7 +36,7 @@ class FittedModel:
 
 def fit(job: FitJob) -> FittedModel:
     """Find the axes from the fitted players, or from those of a frozen day, and place every player on them."""
-    table, bearings, frozen = job.table, job.bearings, job.bearings.frozen
+    table, axis_history, frozen = job.table, job.axis_history, job.axis_history.frozen
     if frozen:
         table = _with_frozen_features(table, frozen)
         ids = table.players["player_id"].to_pylist()
@@ -50,10 +50,10 @@ def fit(job: FitJob) -> FittedModel:
         pca = fit_pca(rows, threshold=job.threshold, standardize=job.standardize, names=names)
     except InputError as error:
         raise type(error)(f"Model '{table.model}': {error}") from error
-    pca = pca.with_signs(Axes.of(pca, names).cosines(bearings.stance.axes))
+    pca = pca.with_signs(Axes.of(pca, names).cosines(axis_history.stance.axes))
     axes = Axes.of(pca, names)
-    labels = label_axes(list(compress(table.features, pca.varying)), axes.as_named(bearings.stance.named).weights)
-    tables = Layout(table, pca, fitted, still_here, labels, axes.degrees_from(bearings.previous)).tables()
+    labels = label_axes(list(compress(table.features, pca.varying)), axes.as_named(axis_history.stance.named).weights)
+    tables = Tabulation(table, pca, fitted, still_here, labels, axes.degrees_from(axis_history.previous)).tables()
 
     constant = tuple(
         Finding("constant_feature", f"'{name}' is the same for every fitted player, so it is left out.")
@@ -69,7 +69,7 @@ def fit(job: FitJob) -> FittedModel:
         frozen_on=frozen.day if frozen else None,
         sample_unit=table.sample_unit,
         scope=table.scope,
-        mirrored=bearings.mirrored,
+        mirrored=axis_history.mirrored,
     )
     return FittedModel(table.model, tables, table.findings + constant, summary)
 

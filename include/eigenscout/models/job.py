@@ -9,10 +9,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from eigenscout.core.features import Feature, FeatureTable
+from eigenscout.core.matches import Finding
 from eigenscout.errors import InputError
-from eigenscout.features import Feature, FeatureTable
-from eigenscout.matches import Finding
-from eigenscout.models.bearings import Bearings
+from eigenscout.models.axis_history import AxisHistory
 
 _METADATA_KEY = b"eigenscout.job"
 
@@ -22,7 +22,7 @@ class FitJob:
     table: FeatureTable
     threshold: float = 0.9
     standardize: bool = True
-    bearings: Bearings = field(default_factory=Bearings)
+    axis_history: AxisHistory = field(default_factory=AxisHistory)
 
 
 class _Header(msgspec.Struct):
@@ -36,7 +36,7 @@ class _Header(msgspec.Struct):
     scope: str
     threshold: float
     standardize: bool
-    bearings: Bearings
+    axis_history: AxisHistory
 
 
 def job_to_parquet(job: FitJob) -> bytes:
@@ -64,7 +64,7 @@ def job_to_parquet(job: FitJob) -> bytes:
         table.scope,
         job.threshold,
         job.standardize,
-        job.bearings,
+        job.axis_history,
     )
     sink = pa.BufferOutputStream()
     pq.write_table(pa.table(wide, metadata={_METADATA_KEY: msgspec.json.encode(header)}), sink, use_dictionary=False)
@@ -97,4 +97,4 @@ def _job(header: _Header, wide: pa.Table) -> FitJob:
     table = FeatureTable(
         header.model, header.features, players, raw, value, noise, header.findings, header.sample_unit, header.scope
     )
-    return FitJob(table, header.threshold, header.standardize, header.bearings)
+    return FitJob(table, header.threshold, header.standardize, header.axis_history)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 if TYPE_CHECKING:
-    from eigenscout.features import Feature
+    from eigenscout.core.features import Feature
     from eigenscout.pca.model import Floats
 
 MOST_THEMES = 2

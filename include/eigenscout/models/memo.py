@@ -4,7 +4,7 @@ import hashlib
 
 import msgspec
 
-from eigenscout.models.axes import Stance
+from eigenscout.models.axes import SignedAxes
 
 MAX_BYTES = 2**19
 _SEAL_BYTES = 32
@@ -20,16 +20,16 @@ class AxesMemo:
         self.changed = False
         self._salt = salt
         seal, body = (stored or b"")[:_SEAL_BYTES], (stored or b"")[_SEAL_BYTES:]
-        self._stances = msgspec.msgpack.decode(body, type=dict[bytes, Stance]) if seal == self._seal(body) else {}
+        self._stances = msgspec.msgpack.decode(body, type=dict[bytes, SignedAxes]) if seal == self._seal(body) else {}
 
-    def recall(self, key: bytes) -> Stance | None:
+    def recall(self, key: bytes) -> SignedAxes | None:
         if key in self._stances:
             self._stances[key] = self._stances.pop(
                 key
             )  # the most recently used go last, and are the last to be dropped
         return self._stances.get(key)
 
-    def keep(self, key: bytes, stance: Stance) -> None:
+    def keep(self, key: bytes, stance: SignedAxes) -> None:
         self._stances[key] = stance
         self.changed = True
 

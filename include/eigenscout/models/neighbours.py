@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from eigenscout.workers import thread_pool
+from eigenscout.system.workers import thread_pool
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray

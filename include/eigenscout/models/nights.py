@@ -10,7 +10,7 @@ from itertools import groupby
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from eigenscout.features import Timeline
+    from eigenscout.core.features import Timeline
 
 # An axis can reverse only where a stretch begins, so on at most 3 nights in 300. A new stretch waits for the
 # window to shift, since the axes jump then in any case, but not for ever: a rebuild must refit the whole stretch.

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import TypeVar
 
-from eigenscout.workers import thread_pool
+from eigenscout.system.workers import thread_pool
 
 Result = TypeVar("Result")
 

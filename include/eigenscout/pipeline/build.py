@@ -6,18 +6,19 @@ from functools import cached_property
 
 import pyarrow as pa
 
-from eigenscout.cohort import Cohort
-from eigenscout.features import Timeline
-from eigenscout.models.bearings import AxesMemo, Bearings, find_bearings
+from eigenscout.core.cohort import Cohort
+from eigenscout.core.features import Timeline
+from eigenscout.core.table import Table
+from eigenscout.models.axis_history import AxesMemo, AxisHistory, find_axis_history
 from eigenscout.models.fit import FittedModel, fit
 from eigenscout.models.job import FitJob
 from eigenscout.pipeline.plan import Plan, Snapshot
 from eigenscout.publish.encoding import encode_release, gather_tables
 from eigenscout.store.segments import Segments
 from eigenscout.store.store import AXES
+from eigenscout.system.workers import MOST_THREADS, thread_pool
 from eigenscout.validation.features import check_features
 from eigenscout.validation.outputs import check_outputs
-from eigenscout.workers import MOST_THREADS, thread_pool
 
 THREADS_FROM_MATCHES = 5000  # with fewer, the arrays are so short that threads only fight over the interpreter
 
@@ -54,18 +55,18 @@ class Builder:
             self._snapshot.store.files.write(changed)
 
     @cached_property
-    def _totals(self) -> Callable[[date], dict[str, pa.Table]]:
+    def _totals(self) -> Callable[[date], dict[Table, pa.Table]]:
         return self._snapshot.sport.totals(self._matches, self._load)
 
     def _job(self, name: str, plan: Plan) -> FitJob:
         settings, day = self._snapshot.config.models[name], plan.edition.as_of
         if name in self._snapshot.sheets:
-            table, bearings = self._snapshot.sheets[name], Bearings()
+            table, axis_history = self._snapshot.sheets[name], AxisHistory()
         else:
             timeline = self._timeline(name, plan.cohorts.get(name, Cohort()))
             table = timeline.table(day)
-            bearings = find_bearings(timeline, settings, day, plan.previous_day, self._memo(name))
-        return FitJob(table, settings.threshold, settings.standardize, bearings)
+            axis_history = find_axis_history(timeline, settings, day, plan.previous_day, self._memo(name))
+        return FitJob(table, settings.threshold, settings.standardize, axis_history)
 
     def _timeline(self, name: str, cohort: Cohort) -> Timeline:
         if (name, cohort) not in self._timelines:

@@ -6,7 +6,7 @@ from datetime import date
 
 from eigenscout.errors import PinnedError
 from eigenscout.pipeline.plan import Plan, Snapshot
-from eigenscout.publish.commit import Desk, open_desk
+from eigenscout.publish.commit import PublishTransaction, publish_transaction
 from eigenscout.publish.quality import QualityRow
 from eigenscout.publish.release import Release
 from eigenscout.store.files import OvertakenError
@@ -28,26 +28,28 @@ def deliver(
 ) -> Outcome | None:
     """Publish `plan`, the plan for `day`. Returns None if its release is not stored and `files` is None."""
     edition, config = plan.edition, snapshot.config
-    with open_desk(snapshot.store) as desk:
-        catalog, before = desk.catalog, desk.current
-        _check_still_wanted(snapshot, day, plan, desk)
+    with publish_transaction(snapshot.store) as transaction:
+        catalog, before = transaction.catalog, transaction.current
+        _check_still_wanted(snapshot, day, plan, transaction)
         if not change_cohort:
             snapshot.check_cohorts(plan, catalog)
-        stored = desk.verified(edition.release_id)
-        if not (verified := stored or (desk.write(edition, files) if files else None)):
+        stored = transaction.verified(edition.release_id)
+        if not (verified := stored or (transaction.write(edition, files) if files else None)):
             return None
         catalog.releases[edition.release_id] = verified.edition
-        leads = _leads(snapshot, edition.as_of, desk)
+        leads = _leads(snapshot, edition.as_of, transaction)
         held_back = leads and catalog.pinned not in (None, edition.release_id)
         if not held_back:
-            (desk.make_current if leads else desk.enter_in_history)(verified)
+            (transaction.make_current if leads else transaction.enter_in_history)(verified)
             catalog.cohorts |= plan.cohorts
         if leads and not held_back:
             catalog.recipe, catalog.excluded = snapshot.recipe, config.exclude_matches
         if not catalog.pinned and snapshot.has_matches and catalog.excluded == config.exclude_matches:
-            shown = desk.current and desk.current.as_of  # stays, as outdated, until a run replaces its release
-            desk.drop_history([past for past in snapshot.record.withdrawn(catalog) if past != shown])
-        desk.prune(config.keep_releases, sparing=edition.release_id)
+            shown = (
+                transaction.current and transaction.current.as_of
+            )  # stays, as outdated, until a run replaces its release
+            transaction.drop_history([past for past in snapshot.record.withdrawn(catalog) if past != shown])
+        transaction.prune(config.keep_releases, sparing=edition.release_id)
     if held_back:
         raise PinnedError(
             f"The release {edition.release_id} was built but not committed, because a rollback has pinned "
@@ -58,24 +60,26 @@ def deliver(
         verified.release,
         built=not stored,
         is_current=leads,
-        became_current=desk.current != before,
+        became_current=transaction.current != before,
         excluded=snapshot.record.excluded,
         quarantined=tuple(snapshot.quarantined),
         outdated=tuple(outdated),
     )
 
 
-def _check_still_wanted(snapshot: Snapshot, day: date, plan: Plan, desk: Desk) -> None:
+def _check_still_wanted(snapshot: Snapshot, day: date, plan: Plan, transaction: PublishTransaction) -> None:
     """Newer matches, or a newer players table or sheet, may have been published while this release was built."""
-    other_recipe = desk.catalog.recipe not in (snapshot.catalog.recipe, snapshot.recipe)
+    other_recipe = transaction.catalog.recipe not in (snapshot.catalog.recipe, snapshot.recipe)
     snapshot.catch_up()
     if other_recipe or (plan.record is not snapshot.record and snapshot.plan(day).edition != plan.edition):
         raise OvertakenError("Other runs kept changing the store while this release was built. Run again.")
 
 
-def _leads(snapshot: Snapshot, as_of: date, desk: Desk) -> bool:
+def _leads(snapshot: Snapshot, as_of: date, transaction: PublishTransaction) -> bool:
     """Whether a release should be current. The current date itself falls back when its matches are withdrawn."""
-    if not desk.current:
+    if not transaction.current:
         return True
-    standing = snapshot.record.last_day(desk.current.as_of) if snapshot.has_matches else desk.current.as_of
+    standing = (
+        snapshot.record.last_day(transaction.current.as_of) if snapshot.has_matches else transaction.current.as_of
+    )
     return standing is None or as_of >= standing

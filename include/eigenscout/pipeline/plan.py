@@ -7,35 +7,34 @@ from datetime import date, timedelta
 from typing import TYPE_CHECKING, Any
 
 from eigenscout import __version__
-from eigenscout.cohort import Cohort, choose_cohort
 from eigenscout.config import Config
-from eigenscout.config.cricket import CricketModel
-from eigenscout.config.section import ModelSettings
-from eigenscout.config.sheets import SheetModel
-from eigenscout.digest import digest
+from eigenscout.core.cohort import Cohort
+from eigenscout.core.digest import digest
+from eigenscout.core.section import ModelSettings
 from eigenscout.errors import ConfigError, TooLittleDataError
 from eigenscout.ingest.guards import describe
 from eigenscout.ingest.ledger import read_ledger
-from eigenscout.pipeline.record import Record
-from eigenscout.publish.catalog import Catalog, Edition, read_catalog, read_pointer
+from eigenscout.pipeline.record import AdmittedMatches
+from eigenscout.publish.catalog import Catalog, ReleaseEntry, read_catalog, read_pointer
 from eigenscout.publish.manifest import Inputs, Manifest
 from eigenscout.publish.quality import QualityRow, noted, quarantined
-from eigenscout.sport import sport_of
+from eigenscout.sheets.settings import SheetModel
+from eigenscout.sports.registry import sport_of
 from eigenscout.store import Store
 from eigenscout.store.store import LEDGER
 
 if TYPE_CHECKING:
-    from eigenscout.features import FeatureTable
+    from eigenscout.core.features import FeatureTable
 
 
 @dataclass(frozen=True)
 class Plan:
-    edition: Edition
+    edition: ReleaseEntry
     heading: Manifest  # all of the manifest that is known before the fit
     previous_day: date | None
     cohorts: dict[str, Cohort]
     findings: tuple[QualityRow, ...]
-    record: Record  # the matches from which it was worked out
+    record: AdmittedMatches  # the matches from which it was worked out
 
 
 class Snapshot:
@@ -72,14 +71,10 @@ class Snapshot:
             Inputs(self._source_names, len(matches), ({"matches": content} if content else {}) | self._side_inputs),
             {"models": self._settings, "exclude_matches": self.config.exclude_matches, "expectations": rules},
         )
-        cohorts = {
-            name: choose_cohort(name, model, self.record.matches, as_of)
-            for name, model in self.config.models.items()
-            if isinstance(model, CricketModel)
-        }
+        cohorts = self.sport.cohorts(self.record.matches, as_of)
         previous_day = self.record.last_day(as_of - timedelta(days=1))
         return Plan(
-            Edition(release_id, as_of, content, self.recipe), heading, previous_day, cohorts, findings, self.record
+            ReleaseEntry(release_id, as_of, content, self.recipe), heading, previous_day, cohorts, findings, self.record
         )
 
     def check_cohorts(self, plan: Plan, catalog: Catalog) -> None:
@@ -96,7 +91,7 @@ class Snapshot:
         ledger, document = read_ledger(self.store)
         self._ledger_version = document.version
         self._ledger = ledger
-        self.record = Record(ledger, self.config.exclude_matches)
+        self.record = AdmittedMatches(ledger, self.config.exclude_matches)
         self.quarantined = quarantined(ledger, self.config.exclude_matches)
         self._source_names = tuple(sorted(source.name for source in ledger.sources))
         self._notes = noted(ledger, self.record.matches)

@@ -7,9 +7,9 @@ from datetime import date
 from typing import TYPE_CHECKING
 
 from eigenscout.config import Config
+from eigenscout.core.progress import Progress, silent
 from eigenscout.pipeline.deliver import Outcome, deliver
 from eigenscout.pipeline.plan import Plan, Snapshot
-from eigenscout.progress import Progress, silent
 from eigenscout.publish.manifest import MANIFEST
 from eigenscout.store.files import OvertakenError
 from eigenscout.store.store import RELEASES

@@ -7,12 +7,12 @@ from datetime import date
 from itertools import groupby, pairwise
 from operator import attrgetter
 
+from eigenscout.core.matches import Match
 from eigenscout.ingest.ledger import Ledger
-from eigenscout.matches import Match
 from eigenscout.publish.catalog import Catalog
 
 
-class Record:
+class AdmittedMatches:
     def __init__(self, ledger: Ledger, excluded: Collection[str]) -> None:
         admitted = ledger.admitted()
         self.excluded = sum(admitted.pop(match_id, None) is not None for match_id in excluded)

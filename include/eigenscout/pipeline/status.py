@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from eigenscout.ingest.ledger import Changes, read_ledger
 from eigenscout.models.summary import ModelSummary
-from eigenscout.pipeline.record import Record
+from eigenscout.pipeline.record import AdmittedMatches
 from eigenscout.publish.catalog import Pointer, read_catalog, read_pointer
 from eigenscout.publish.quality import quarantined
 from eigenscout.publish.release import find_release
@@ -35,7 +35,7 @@ class Status(Struct, frozen=True):
 def status(store: Store, today: date) -> Status:
     store.require()
     ledger, catalog, current = read_ledger(store)[0], read_catalog(store)[0], read_pointer(store).value
-    record = Record(ledger, catalog.excluded)
+    record = AdmittedMatches(ledger, catalog.excluded)
     release = find_release(store, current.release_id) if current else None
     edition = catalog.releases.get(current.release_id) if current else None
     due = record.last_day(max(today, current.as_of) if current else today)

@@ -4,8 +4,8 @@ from datetime import date
 
 from msgspec import Struct
 
-from eigenscout.cohort import Cohort
-from eigenscout.digest import digest
+from eigenscout.core.cohort import Cohort
+from eigenscout.core.digest import digest
 from eigenscout.errors import StoreError
 from eigenscout.store.store import CATALOG, HISTORY, POINTER, Document, Store
 
@@ -17,7 +17,7 @@ class Pointer(Struct, frozen=True):
     as_of: date
 
 
-class Edition(Struct, frozen=True):
+class ReleaseEntry(Struct, frozen=True):
     """A release, with the digests by which to tell that it is out of date."""
 
     release_id: str
@@ -28,8 +28,8 @@ class Edition(Struct, frozen=True):
 
 
 class Catalog(Struct):
-    releases: dict[str, Edition] = {}  # in the order of writing
-    history: dict[date, Edition] = {}
+    releases: dict[str, ReleaseEntry] = {}  # in the order of writing
+    history: dict[date, ReleaseEntry] = {}
     history_digests: dict[date, str] = {}  # of each date's files
     commits: list[str] = []  # the releases that have been current, the latest last
     pinned: str | None = None
@@ -39,10 +39,10 @@ class Catalog(Struct):
     excluded: tuple[str, ...] = ()
     cohorts: dict[str, Cohort] = {}
 
-    def by_date(self) -> list[Edition]:
+    def by_date(self) -> list[ReleaseEntry]:
         return sorted((one for one in self.releases.values() if one.whole), key=lambda one: one.as_of)
 
-    def find(self, wanted: str) -> Edition:
+    def find(self, wanted: str) -> ReleaseEntry:
         """A release by its id, or the last one written for an as-of date."""
         for edition in reversed(self.by_date()):
             if wanted in (edition.release_id, edition.as_of.isoformat()):

@@ -9,9 +9,9 @@ from datetime import date
 
 from msgspec.structs import replace
 
-from eigenscout.digest import digest
+from eigenscout.core.digest import digest
 from eigenscout.errors import StoreError, TransientError
-from eigenscout.publish.catalog import HISTORY_TABLES, Edition, Pointer, history_path, read_catalog, read_pointer
+from eigenscout.publish.catalog import HISTORY_TABLES, Pointer, ReleaseEntry, history_path, read_catalog, read_pointer
 from eigenscout.publish.release import Release, find_release
 from eigenscout.store import Store
 from eigenscout.store.store import CURRENT, RELEASES
@@ -21,12 +21,12 @@ from eigenscout.store.store import CURRENT, RELEASES
 class Verified:
     """A stored release whose files have just been read back and checked."""
 
-    edition: Edition
+    edition: ReleaseEntry
     release: Release
     contents: Mapping[str, bytes]
 
 
-class Desk:
+class PublishTransaction:
     """The published state of a store while its lock is held."""
 
     def __init__(self, store: Store) -> None:
@@ -48,7 +48,7 @@ class Desk:
                 return Verified(replace(edition, whole=True), release, release.contents())
         return None
 
-    def write(self, edition: Edition, files: Mapping[str, bytes]) -> Verified:
+    def write(self, edition: ReleaseEntry, files: Mapping[str, bytes]) -> Verified:
         self.catalog.releases[edition.release_id] = replace(edition, whole=False)
         self.save()
         self._store.files.write_folder(f"{RELEASES}/{edition.release_id}", files)
@@ -113,52 +113,58 @@ _CURRENT_TOTALS = (f"{CURRENT}/batting.parquet", f"{CURRENT}/bowling.parquet")
 
 
 @contextmanager
-def open_desk(store: Store) -> Iterator[Desk]:
+def publish_transaction(store: Store) -> Iterator[PublishTransaction]:
     with store.lock("publish"):
-        desk = Desk(store)
-        desk.finish_last_commit()
-        yield desk
-        desk.save()
+        transaction = PublishTransaction(store)
+        transaction.finish_last_commit()
+        yield transaction
+        transaction.save()
 
 
 def rollback(store: Store, to: str | None = None) -> Release:
     """Make an earlier release current, by default the previous one, and pin it there."""
     store.require()
-    with open_desk(store) as desk:
-        catalog = desk.catalog
-        release_id = catalog.find(to).release_id if to else _previous(desk)
-        if not (verified := desk.verified(release_id)):
+    with publish_transaction(store) as transaction:
+        catalog = transaction.catalog
+        release_id = catalog.find(to).release_id if to else _previous(transaction)
+        if not (verified := transaction.verified(release_id)):
             raise StoreError(f"The release {release_id} is damaged. Name another: `eigenscout status` lists them.")
         # What is left behind is forgotten, so that a second rollback goes further back and not to and fro.
         earlier = catalog.commits[: catalog.commits.index(release_id)] if release_id in catalog.commits else []
         catalog.pinned, catalog.commits = release_id, earlier
-        desk.save()
-        desk.make_current(verified)
+        transaction.save()
+        transaction.make_current(verified)
         return verified.release
 
 
 def unpin(store: Store) -> str | None:
     """Let runs commit again. Returns the release that was pinned."""
     store.require()
-    with open_desk(store) as desk:
-        pinned, desk.catalog.pinned = desk.catalog.pinned, None
+    with publish_transaction(store) as transaction:
+        pinned, transaction.catalog.pinned = transaction.catalog.pinned, None
         return pinned
 
 
 def claim_announcement(store: Store, release_id: str) -> bool:
     """True once for each change of the current release, and only to a run that has that release."""
-    with open_desk(store) as desk:
-        if not desk.current or desk.current.release_id != release_id or desk.catalog.announced == release_id:
+    with publish_transaction(store) as transaction:
+        if (
+            not transaction.current
+            or transaction.current.release_id != release_id
+            or transaction.catalog.announced == release_id
+        ):
             return False
-        desk.catalog.announced = release_id
+        transaction.catalog.announced = release_id
         return True
 
 
-def _previous(desk: Desk) -> str:
-    if len(desk.catalog.commits) > 1:
-        return desk.catalog.commits[-2]
+def _previous(transaction: PublishTransaction) -> str:
+    if len(transaction.catalog.commits) > 1:
+        return transaction.catalog.commits[-2]
     # After a backfill there are earlier releases that were never current.
-    earlier = [one for one in desk.catalog.by_date() if desk.current and one.as_of < desk.current.as_of]
+    earlier = [
+        one for one in transaction.catalog.by_date() if transaction.current and one.as_of < transaction.current.as_of
+    ]
     if not earlier:
         raise StoreError("There is no earlier release to return to. `eigenscout run --as-of DATE` builds one.")
     return earlier[-1].release_id

@@ -9,30 +9,31 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from eigenscout import __version__
+from eigenscout.core.table import Table
 from eigenscout.models.fit import FittedModel
 from eigenscout.publish.manifest import MANIFEST, Manifest, PublishedFile, checksum
 from eigenscout.publish.quality import QualityRow
-from eigenscout.tables import MODEL_TABLES, QUALITY, TABLES
+from eigenscout.tables import MODEL_TABLES, QUALITY
 
 
 def gather_tables(
-    models: Sequence[FittedModel], totals: Mapping[str, pa.Table], findings: Sequence[QualityRow]
-) -> dict[str, pa.Table]:
+    models: Sequence[FittedModel], totals: Mapping[Table, pa.Table], findings: Sequence[QualityRow]
+) -> dict[Table, pa.Table]:
     notes = [
         QualityRow(model.name, None, None, one.check, one.detail, "noted") for model in models for one in model.findings
     ]
     return {
-        **{table.name: pa.concat_tables(model.tables[table.name] for model in models) for table in MODEL_TABLES},
+        **{table: pa.concat_tables(model.tables[table.name] for model in models) for table in MODEL_TABLES},
         **totals,
-        QUALITY.name: pa.Table.from_pylist([row._asdict() for row in (*findings, *notes)], QUALITY.schema),
+        QUALITY: pa.Table.from_pylist([row._asdict() for row in (*findings, *notes)], QUALITY.schema),
     }
 
 
 def encode_release(
-    heading: Manifest, models: Sequence[FittedModel], tables: Mapping[str, pa.Table]
+    heading: Manifest, models: Sequence[FittedModel], tables: Mapping[Table, pa.Table]
 ) -> dict[str, bytes]:
     """Return each file's content by name, the manifest last. `heading` is the manifest so far."""
-    files = {f"{name}.parquet": _parquet(name, table, heading) for name, table in tables.items()}
+    files = {f"{table.name}.parquet": _parquet(table, rows, heading) for table, rows in tables.items()}
     manifest = msgspec.structs.replace(
         heading,
         versions=_versions(),
@@ -43,9 +44,9 @@ def encode_release(
     return files | {MANIFEST: msgspec.json.format(msgspec.json.encode(manifest)) + b"\n"}
 
 
-def _parquet(name: str, table: pa.Table, heading: Manifest) -> bytes:
+def _parquet(declared: Table, table: pa.Table, heading: Manifest) -> bytes:
     stamp = [pa.repeat(value, len(table)) for value in (heading.release_id, heading.as_of)]
-    stamped = pa.Table.from_arrays([*stamp, *table.columns], schema=TABLES[name].published_schema).combine_chunks()
+    stamped = pa.Table.from_arrays([*stamp, *table.columns], schema=declared.published_schema).combine_chunks()
     repetitive = [field.name for field in stamped.schema if field.type != pa.float64()]
     sink = pa.BufferOutputStream()
     # Version 2 pages would run-length encode booleans, which Power BI cannot read.

@@ -4,8 +4,8 @@ from collections.abc import Collection, Iterator, Sequence
 from datetime import date
 from typing import Literal, NamedTuple
 
+from eigenscout.core.matches import Match
 from eigenscout.ingest.ledger import Ledger
-from eigenscout.matches import Match
 
 
 class QualityRow(NamedTuple):
@@ -57,7 +57,7 @@ def noted(ledger: Ledger, in_use: Sequence[Match]) -> list[tuple[date, QualityRo
 def _twins(matches: Sequence[Match]) -> Iterator[tuple[str, str]]:
     first: dict[tuple[date, str], str] = {}
     for match in matches:
-        if match.figures and (twin := first.setdefault((match.day, match.figures), match.id)) != match.id:
+        if match.play_digest and (twin := first.setdefault((match.day, match.play_digest), match.id)) != match.id:
             yield (
                 match.id,
                 f"it has the day and the figures of {twin}. If they are one, put one id in `exclude_matches`",

@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING
 import msgspec
 
 from eigenscout.errors import StoreError
-from eigenscout.locations import StorageOptions, display
 from eigenscout.publish.catalog import history_path, read_catalog, read_pointer
 from eigenscout.publish.manifest import MANIFEST, Manifest, checksum
 from eigenscout.store import Store
 from eigenscout.store.files import Files, open_files
 from eigenscout.store.store import RELEASES
+from eigenscout.system.locations import StorageOptions, display
 
 if TYPE_CHECKING:
     import pyarrow as pa

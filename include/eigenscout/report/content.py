@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from eigenscout.config.section import suggestion
+from eigenscout.core.section import suggestion
 from eigenscout.errors import ConfigError
 from eigenscout.publish.manifest import Manifest
 from eigenscout.publish.release import Release
@@ -17,7 +17,7 @@ from eigenscout.report.shapes import Model
 if TYPE_CHECKING:
     from eigenscout.scouting.shortlist import Shortlist
 
-Finding = dict[str, str | None]  # a row of the `quality` table
+QualityRecord = dict[str, str | None]  # a row of the `quality` table
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class Report:
     manifest: Manifest
     models: list[Model]
     opening: Model
-    findings: list[Finding]
+    findings: list[QualityRecord]
     shortlist: Shortlist | None
 
     @property

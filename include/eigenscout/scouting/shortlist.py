@@ -8,7 +8,7 @@ from eigenscout.config import Config
 from eigenscout.errors import InputError
 from eigenscout.scouting.names import ID_HEADERS, Directory, read_spellings
 from eigenscout.sheets.reading import read_sheet
-from eigenscout.sheets.sheet import Column, Sheet, listing
+from eigenscout.sheets.sheet import Sheet, SheetColumn, listing
 
 NAME_HEADERS = ("player", "player name", "name", "full name", "unique name", "players")
 JOB_HEADERS = ("batter", "batsman", "bowler")  # also found under "Type", so no sign of the header row
@@ -86,7 +86,7 @@ def join_shortlist(sheet: Sheet, directory: Directory) -> Shortlist:
     return Shortlist(sheet.name, headers, players, tuple(sorted(unjoined, key=lambda entry: entry.row)))
 
 
-def _key_columns(sheet: Sheet, directory: Directory) -> tuple[Column | None, Column | None]:
+def _key_columns(sheet: Sheet, directory: Directory) -> tuple[SheetColumn | None, SheetColumn | None]:
     ids, names = sheet.find(*ID_HEADERS, "id"), sheet.find(*NAME_HEADERS, *JOB_HEADERS)
     if ids and names and not directory.names.keys() & ids.texts:
         ids = None  # the sheet's own numbering

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pyarrow.compute as pc
 
-from eigenscout.config.section import suggestion
+from eigenscout.core.section import suggestion
 from eigenscout.errors import InputError
 from eigenscout.scouting.names import Directory
 

@@ -5,7 +5,7 @@ from contextlib import suppress
 from datetime import date, datetime, timedelta
 from typing import Literal
 
-from eigenscout.sheets.sheet import AmbiguityError, Column, Sheet
+from eigenscout.sheets.sheet import AmbiguityError, Sheet, SheetColumn
 
 Order = Literal["day-first", "month-first"]
 
@@ -17,7 +17,7 @@ _SERIAL_ZERO = date(1899, 12, 30)
 _YEARS = range(1800, 2200)
 
 
-def read_dates(sheet: Sheet, column: Column, order: Order | None) -> list[date | None]:
+def read_dates(sheet: Sheet, column: SheetColumn, order: Order | None) -> list[date | None]:
     """None for a cell that is no date. A time of day and its zone are ignored."""
     spellings = dict.fromkeys(column.texts)
     order = order or _order(sheet, column, {text: parts for text in spellings if (parts := _YEAR_LAST.fullmatch(text))})
@@ -25,7 +25,7 @@ def read_dates(sheet: Sheet, column: Column, order: Order | None) -> list[date |
     return [days[text] for text in column.texts]
 
 
-def _order(sheet: Sheet, column: Column, year_last: dict[str, re.Match[str]]) -> Order:
+def _order(sheet: Sheet, column: SheetColumn, year_last: dict[str, re.Match[str]]) -> Order:
     """A 13 or more settles which comes first, and so do dots, which nobody writes month first."""
     readings = {text: (_day(text, "day-first"), _day(text, "month-first")) for text in year_last}
     day_first = any(by_day and not by_month for by_day, by_month in readings.values())

@@ -17,8 +17,8 @@ from functools import reduce
 from typing import TYPE_CHECKING
 
 from eigenscout.errors import InputError
-from eigenscout.locations import StorageOptions, display, filesystem, local_path
 from eigenscout.sheets.sheet import AmbiguityError, Cell, listing, setting
+from eigenscout.system.locations import StorageOptions, display, filesystem, local_path
 
 if TYPE_CHECKING:
     import pyarrow as pa

@@ -6,7 +6,7 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from eigenscout.sheets.sheet import Column
+from eigenscout.sheets.sheet import SheetColumn
 
 _COUNTER = re.compile(r"|no|nr|num|number|n|rank|ranking|rk|rnk|pos|position|place|sl|nº|rang|platz")
 _SERIAL = re.compile(r"(s|sl|sr|ser|serial|row|lfd) ?(no|nr|num|number)|s ?n|serial|row|index|idx|level 0|#")
@@ -28,15 +28,15 @@ def words(header: str) -> str:
     return " ".join(re.findall(r"[^\W_]+|#", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", header).casefold()))
 
 
-def is_id(column: Column) -> bool:
+def is_id(column: SheetColumn) -> bool:
     return bool(_ID.fullmatch(words(column.name)))
 
 
-def is_serial(column: Column) -> bool:
+def is_serial(column: SheetColumn) -> bool:
     return bool(_SERIAL.fullmatch(words(column.name)))
 
 
-def why_no_statistic(column: Column, known: NDArray[np.float64]) -> str | None:
+def why_no_statistic(column: SheetColumn, known: NDArray[np.float64]) -> str | None:
     """`known` holds the column's numbers in the sheet's order."""
     header = words(column.name)
     whole = bool(np.all(known == np.round(known)))

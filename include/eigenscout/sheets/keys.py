@@ -4,12 +4,12 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from eigenscout.config.sheets import SheetModel
 from eigenscout.errors import InputError
 from eigenscout.sheets.header_row import names_players
 from eigenscout.sheets.headers import is_id, words
 from eigenscout.sheets.numbers import holds_text
-from eigenscout.sheets.sheet import AmbiguityError, Column, Sheet, listing, setting
+from eigenscout.sheets.settings import SheetModel
+from eigenscout.sheets.sheet import AmbiguityError, Sheet, SheetColumn, listing, setting
 
 _PLAYER_IDS = ("player id", "athlete id", "cricsheet id", "identifier", "id")
 _NEARLY_ALL = 0.75
@@ -17,7 +17,7 @@ _LETTER = re.compile(r"[^\W\d]")
 _NAME_PARTS = re.compile(r"(first|given|last|family|sur|fore) ?name")
 
 
-def find_key_and_names(sheet: Sheet, model: SheetModel) -> tuple[list[Column], list[Column]]:
+def find_key_and_names(sheet: Sheet, model: SheetModel) -> tuple[list[SheetColumn], list[SheetColumn]]:
     """The columns that tell rows apart, or none if only their numbers do; and those that name the players."""
     key = sheet.select(model.id or sheet.key)
     if not key and (column := sheet.find(*_PLAYER_IDS)) and all(column.texts):
@@ -32,24 +32,24 @@ def find_key_and_names(sheet: Sheet, model: SheetModel) -> tuple[list[Column], l
     return key or names or ids[:1] or most_varied[:1], names
 
 
-def _headed_as_names(sheet: Sheet) -> list[Column]:
+def _headed_as_names(sheet: Sheet) -> list[SheetColumn]:
     headers = {column: words(column.name) for column in sheet.columns}
     if named := [column for column in headers if names_players(headers[column])]:
         return [max(named, key=holds_text)]
     return [column for column, header in headers.items() if _NAME_PARTS.fullmatch(header)]
 
 
-def keys_of(sheet: Sheet, key: Sequence[Column]) -> list[str]:
+def keys_of(sheet: Sheet, key: Sequence[SheetColumn]) -> list[str]:
     return joined(key) if key else [f"row {number}" for number in sheet.rows]
 
 
-def joined(columns: Sequence[Column], separator: str = " / ") -> list[str]:
+def joined(columns: Sequence[SheetColumn], separator: str = " / ") -> list[str]:
     if len(columns) == 1:
         return columns[0].texts
     return [separator.join(filter(None, parts)) for parts in zip(*(column.texts for column in columns), strict=True)]
 
 
-def identify(sheet: Sheet, key: Sequence[Column], rows: Sequence[int], repeats: str | None) -> dict[str, int]:
+def identify(sheet: Sheet, key: Sequence[SheetColumn], rows: Sequence[int], repeats: str | None) -> dict[str, int]:
     """Map each player's id to a position among `rows`."""
     ids = keys_of(sheet, key)
     if blank := [sheet.rows[at] for at in rows if not ids[at]]:
@@ -69,7 +69,7 @@ def _is_unique(ids: Sequence[object]) -> bool:
     return len(set(ids)) == len(ids)
 
 
-def _repeated_key(sheet: Sheet, key: Sequence[Column], rows: Sequence[int]) -> AmbiguityError:
+def _repeated_key(sheet: Sheet, key: Sequence[SheetColumn], rows: Sequence[int]) -> AmbiguityError:
     ids = joined(key)
     counts = Counter(ids[at] for at in rows)
     clashes = [at for at in rows if counts[ids[at]] > 1]

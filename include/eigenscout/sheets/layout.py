@@ -4,8 +4,8 @@ import re
 from collections.abc import Collection, Sequence
 from itertools import zip_longest
 
+from eigenscout.core.matches import Finding
 from eigenscout.errors import InputError
-from eigenscout.matches import Finding
 from eigenscout.sheets.formats import Grid
 from eigenscout.sheets.header_row import (
     HEADER_SEARCH,
@@ -17,7 +17,7 @@ from eigenscout.sheets.header_row import (
     name_places,
     names_players,
 )
-from eigenscout.sheets.sheet import Column, Sheet, text_of
+from eigenscout.sheets.sheet import Sheet, SheetColumn, text_of
 
 _NO_NAME = ("", "-", "–", "—")
 _FOOTNOTE = re.compile(r"[#*†©`]|(sources?|notes?|generated|exported|(last )?updated|data from)\b", re.IGNORECASE)
@@ -55,7 +55,7 @@ def find_table(grid: Grid, name: str, expected: Collection[str]) -> Sheet:
     cells = list(zip_longest(*rows, fillvalue=""))
     cells += [("",) * len(rows)] * (len(header) - len(cells))
     columns = [
-        Column(column_name(title), position, column)
+        SheetColumn(column_name(title), position, column)
         for position, (title, column) in enumerate(zip(header, cells, strict=False))
         if column_name(title) or column.count("") < len(column)
     ]

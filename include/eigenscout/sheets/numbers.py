@@ -11,8 +11,8 @@ from typing import cast
 import numpy as np
 from numpy.typing import NDArray
 
-from eigenscout.config.sheets import Notation
-from eigenscout.sheets.sheet import AmbiguityError, Column, Sheet, setting, text_of
+from eigenscout.sheets.settings import Notation
+from eigenscout.sheets.sheet import AmbiguityError, Sheet, SheetColumn, setting, text_of
 
 DASHES = frozenset({"-", "--", "---", "–", "—", "−"})
 _MISSING = DASHES | {
@@ -67,7 +67,7 @@ class NumberReader:
         self._spellings = {text.casefold(): "" for text in notation.missing}
         self._spellings |= {text.casefold(): "0" for text in notation.zero}
 
-    def read(self, column: Column) -> Numbers:
+    def read(self, column: SheetColumn) -> Numbers:
         text, values = self._split(column)
         shapes = _shapes(text)
         counts = Counter(shapes)
@@ -84,7 +84,7 @@ class NumberReader:
         # One NaN and one zero, so that equal numbers are equal bytes.
         return Numbers(np.where(bad | np.isnan(values), np.nan, values + 0.0), np.flatnonzero(bad).tolist())
 
-    def read_chosen(self, column: Column) -> Numbers:
+    def read_chosen(self, column: SheetColumn) -> Numbers:
         """A column that the user asked for by name, which may then also be of true and false."""
         numbers = self.read(column)
         flags = {at: _FLAGS[text] for at in numbers.bad if (text := column.texts[at].casefold()) in _FLAGS}
@@ -93,12 +93,12 @@ class NumberReader:
         numbers.values[list(flags)] = list(flags.values())
         return Numbers(numbers.values, [at for at in numbers.bad if at not in flags])
 
-    def complaint(self, column: Column, position: int) -> str:
+    def complaint(self, column: SheetColumn, position: int) -> str:
         return (
             f"row {self._sheet.rows[position]}, column '{column.label}': {column.texts[position]!r:.60} is not a number"
         )
 
-    def _split(self, column: Column) -> tuple[str, NDArray[np.float64]]:
+    def _split(self, column: SheetColumn) -> tuple[str, NDArray[np.float64]]:
         """The cells that are text, joined so that each step is one call; and those that the file holds as numbers."""
         cells = column.cells
         if self._spellings:
@@ -110,7 +110,7 @@ class NumberReader:
             np.array([cell if type(cell) in _NUMERIC else math.nan for cell in cells], np.float64),
         )
 
-    def _decimal_mark(self, column: Column, shapes: Sequence[str], counts: Counter[str]) -> str:
+    def _decimal_mark(self, column: SheetColumn, shapes: Sequence[str], counts: Counter[str]) -> str:
         votes = _votes(counts)
         doubtful = [shape for shape in counts if len(_marks(shape)) == 2 and ("." in shape or "," in shape)]
         if not doubtful or not _is_numeric(counts):
@@ -136,7 +136,7 @@ class NumberReader:
         return sum((_votes(counts) for counts in columns if _is_numeric(counts)), Counter())
 
 
-def holds_text(column: Column) -> bool:
+def holds_text(column: SheetColumn) -> bool:
     """Judged by its first cells."""
     return not _is_numeric(Counter(_shapes("\0".join(map(text_of, column.cells[:_TEXT_SAMPLE])))))
 

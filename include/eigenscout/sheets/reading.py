@@ -3,10 +3,11 @@
 from collections.abc import Collection, Mapping
 from typing import Any
 
-from eigenscout import locations
 from eigenscout.sheets.formats import MAX_BYTES, read_grid, read_parquet_folder
 from eigenscout.sheets.layout import find_table
 from eigenscout.sheets.sheet import Sheet
+from eigenscout.system.locations import display, is_folder
+from eigenscout.system.reading import read_bytes
 
 
 def read_sheet(
@@ -17,10 +18,10 @@ def read_sheet(
     expected: Collection[str] = (),
 ) -> Sheet:
     """Read the table at a path or URL. Any `expected` column names, the players' first, help to find the header."""
-    name = locations.display(location)
-    if locations.is_folder(location, storage_options):
+    name = display(location)
+    if is_folder(location, storage_options):
         return find_table(read_parquet_folder(location, storage_options), name, expected)
-    content = locations.read_bytes(location, storage_options, limit=MAX_BYTES)
+    content = read_bytes(location, storage_options, limit=MAX_BYTES)
     return parse_sheet(content, name, worksheet=worksheet, expected=expected)
 
 

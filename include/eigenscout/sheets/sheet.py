@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from datetime import date
 from functools import cached_property, lru_cache
 
+from eigenscout.core.matches import Finding
 from eigenscout.errors import InputError
-from eigenscout.matches import Finding
 
 # Text is trimmed, and an empty cell is "". Only workbooks and parquet files hold the other types.
 Cell = str | float | date
@@ -18,7 +18,7 @@ class AmbiguityError(InputError):
 
 
 @dataclass(frozen=True, eq=False)
-class Column:
+class SheetColumn:
     name: str  # "" under a blank header
     position: int
     cells: Sequence[Cell]
@@ -36,13 +36,13 @@ class Column:
 @dataclass(frozen=True, eq=False)
 class Sheet:
     name: str  # safe to show
-    columns: tuple[Column, ...]
+    columns: tuple[SheetColumn, ...]
     rows: Sequence[int]  # each row's number, as a spreadsheet shows it
     delimiter: str = ""
     skipped: tuple[Finding, ...] = ()  # rows under the header that are not data, such as totals
     key: tuple[str, ...] = ()  # the columns that the file itself marks as its index
 
-    def find(self, *names: str) -> Column | None:
+    def find(self, *names: str) -> SheetColumn | None:
         """The column of the first name that has one, whatever its case, spaces or underscores."""
         for name in names:
             alike = self._by_name.get(fold(name), [])
@@ -54,7 +54,7 @@ class Sheet:
                 return found[0]
         return None
 
-    def column(self, name: str) -> Column:
+    def column(self, name: str) -> SheetColumn:
         """As `find`, but a missing column is an error that suggests the nearest."""
         if column := self.find(name):
             return column
@@ -66,14 +66,14 @@ class Sheet:
         )
         raise InputError(f"{self.name} has no column '{name}'. {hint}")
 
-    def select(self, names: Sequence[str]) -> list[Column]:
+    def select(self, names: Sequence[str]) -> list[SheetColumn]:
         """The named columns, each once. A name that is no header may be a list of them, with commas."""
         parts = (part for name in names for part in ([name] if self.find(name) else name.split(",")))
         return list(dict.fromkeys(self.column(part.strip()) for part in parts if part.strip()))
 
     @cached_property
-    def _by_name(self) -> dict[str, list[Column]]:
-        columns: dict[str, list[Column]] = {}
+    def _by_name(self) -> dict[str, list[SheetColumn]]:
+        columns: dict[str, list[SheetColumn]] = {}
         for column in self.columns:
             columns.setdefault(fold(column.label), []).append(column)
         return columns

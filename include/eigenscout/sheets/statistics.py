@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from eigenscout.config.sheets import SheetModel
 from eigenscout.errors import InputError
 from eigenscout.sheets.headers import why_no_statistic
 from eigenscout.sheets.numbers import DASHES, NumberReader, Numbers
-from eigenscout.sheets.sheet import Column, Sheet, setting
+from eigenscout.sheets.settings import SheetModel
+from eigenscout.sheets.sheet import Sheet, SheetColumn, setting
 
 _PAIR = re.compile(r"\d+ ?[-/] ?\d+|\d{4}-\d\d-\d\d")  # bowling figures or a span, even once Excel has made it a date
 _ENOUGH_TO_TELL = 5
@@ -18,11 +18,11 @@ _ENOUGH_TO_TELL = 5
 
 @dataclass(frozen=True)
 class Selection:
-    statistics: dict[Column, Numbers]
-    left_out: dict[Column, str]
+    statistics: dict[SheetColumn, Numbers]
+    left_out: dict[SheetColumn, str]
 
 
-def select_statistics(sheet: Sheet, model: SheetModel, reader: NumberReader, key: Collection[Column]) -> Selection:
+def select_statistics(sheet: Sheet, model: SheetModel, reader: NumberReader, key: Collection[SheetColumn]) -> Selection:
     named, excluded = sheet.select(model.features), set(sheet.select(model.exclude))
     statistics, left_out = {}, {}
     for column in sheet.columns:
@@ -42,7 +42,7 @@ def select_statistics(sheet: Sheet, model: SheetModel, reader: NumberReader, key
     return Selection(statistics, left_out)
 
 
-def dashes_that_mean_zero(statistics: Mapping[Column, Numbers]) -> dict[Column, list[int]]:
+def dashes_that_mean_zero(statistics: Mapping[SheetColumn, Numbers]) -> dict[SheetColumn, list[int]]:
     """Cricinfo and others print a count of nothing as a dash. Such counts crowd at 1, and yet are never 0."""
     counts = {
         column: dashes
@@ -59,7 +59,7 @@ def dashes_that_mean_zero(statistics: Mapping[Column, Numbers]) -> dict[Column, 
     return {}
 
 
-def _why_left_out(column: Column, numbers: Numbers) -> str | None:
+def _why_left_out(column: SheetColumn, numbers: Numbers) -> str | None:
     if not numbers.bad and not len(numbers.known):
         return "empty"
     if numbers.are_the_exception:
@@ -71,7 +71,7 @@ def _why_left_out(column: Column, numbers: Numbers) -> str | None:
     return why_no_statistic(column, numbers.known)
 
 
-def _refuse_bad_cells(sheet: Sheet, reader: NumberReader, statistics: Mapping[Column, Numbers]) -> None:
+def _refuse_bad_cells(sheet: Sheet, reader: NumberReader, statistics: Mapping[SheetColumn, Numbers]) -> None:
     bad = [(at, column) for column, numbers in statistics.items() for at in numbers.bad]
     if bad:
         shown = "\n  ".join(reader.complaint(column, at) for at, column in bad[:5])

@@ -7,15 +7,15 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from eigenscout.config.sheets import SheetModel
+from eigenscout.core.features import Feature, FeatureTable
+from eigenscout.core.matches import Finding
 from eigenscout.errors import InputError, TooLittleDataError
-from eigenscout.features import Feature, FeatureTable
-from eigenscout.matches import Finding
 from eigenscout.sheets.keys import find_key_and_names, identify, joined, keys_of
 from eigenscout.sheets.missing import fill_with_means
 from eigenscout.sheets.numbers import NumberReader, holds_text
 from eigenscout.sheets.reading import read_sheet
-from eigenscout.sheets.sheet import Column, Sheet, listing, setting
+from eigenscout.sheets.settings import SheetModel
+from eigenscout.sheets.sheet import Sheet, SheetColumn, listing, setting
 from eigenscout.sheets.statistics import Selection, dashes_that_mean_zero, select_statistics
 
 _TEAMS = ("team", "team name", "tm", "club", "squad")
@@ -72,7 +72,7 @@ def _refuse_unusable(sheet: Sheet, model: SheetModel, selection: Selection) -> N
             f"player and a column per statistic, or name the columns with {setting('features', 'A,B')}."
         )
     header = [column.name for column in selection.statistics]
-    as_row = Sheet(sheet.name, (Column("", 0, header),), range(len(header)))
+    as_row = Sheet(sheet.name, (SheetColumn("", 0, header),), range(len(header)))
     numbers = NumberReader(as_row, model.model_copy(update={"decimal": "."})).read(as_row.columns[0])
     # Years, or 0, 1, 2 from pandas, are headers.
     if not model.features and not holds_text(as_row.columns[0]) and set(np.diff(numbers.values)) not in ({1}, {-1}):
@@ -91,12 +91,12 @@ def _ends_in_totals(raw: NDArray[np.float64], last_key: str) -> bool:
     return bool(len(raw) > _FEWEST_SUMMED and adds_up >= max(2, np.isfinite(raw[-1]).sum() / 2))
 
 
-def _unit(column: Column) -> str:
+def _unit(column: SheetColumn) -> str:
     return "%" if str(next(filter(None, column.cells), "")).endswith("%") else ""
 
 
 def _players(
-    sheet: Sheet, ids: list[str], rows: Sequence[int], key: Sequence[Column], names: Sequence[Column]
+    sheet: Sheet, ids: list[str], rows: Sequence[int], key: Sequence[SheetColumn], names: Sequence[SheetColumn]
 ) -> pa.Table:
     # Where the key goes beyond the name, as "Kohli / 2016" does, it is the better name.
     shown = [] if not names or set(names) < set(key) or list(names) == list(key[:1]) else joined(names, " ")
@@ -112,13 +112,13 @@ def _players(
     return pa.table(table)
 
 
-def _key_finding(key: Sequence[Column], names: Sequence[Column]) -> Finding:
+def _key_finding(key: Sequence[SheetColumn], names: Sequence[SheetColumn]) -> Finding:
     keyed, named = (" and ".join(column.label for column in columns) for columns in (key, names))
     beside = "" if set(names) <= set(key) else f", with names from {named}"
     return Finding("key", f"Key: {keyed or 'none, so rows go by number'}{beside}")
 
 
-def _columns_left_out(reasons: Mapping[Column, str]) -> Iterator[Finding]:
+def _columns_left_out(reasons: Mapping[SheetColumn, str]) -> Iterator[Finding]:
     for reason in dict.fromkeys(reasons.values()):
         labels = [column.label for column, why in reasons.items() if why == reason]
         yield Finding("column_left_out", f"Left out ({reason}): {listing(labels, 50)}")
@@ -132,7 +132,7 @@ def _rows_left_out(sheet: Sheet, keys: Sequence[str], reasons: Mapping[int, str]
 
 
 def _cells_filled_in(
-    columns: Sequence[Column], raw: NDArray[np.float64], zeros: Mapping[Column, Sequence[int]]
+    columns: Sequence[SheetColumn], raw: NDArray[np.float64], zeros: Mapping[SheetColumn, Sequence[int]]
 ) -> Iterator[Finding]:
     if zeros:
         counts = listing([f"{column.label} ({len(dashes):,})" for column, dashes in zeros.items()], 20)

@@ -8,9 +8,9 @@ from typing import Any, TypeVar
 from fsspec.asyn import sync
 
 from eigenscout.errors import StoreError
-from eigenscout.locations import StorageOptions, explained, filesystem
 from eigenscout.store.files import OvertakenError, Versioned
 from eigenscout.store.lease import Lease
+from eigenscout.system.locations import StorageOptions, filesystem, translate_io_errors
 
 Result = TypeVar("Result")
 
@@ -28,7 +28,7 @@ class Bucket:
         self._conditions_proven = False
 
     def read(self, path: str) -> Versioned | None:
-        with explained("read", f"{self.root}/{path}", StoreError):
+        with translate_io_errors("read", f"{self.root}/{path}", StoreError):
             try:
                 found = self._call("get_object", path)
             except FileNotFoundError:
@@ -39,14 +39,14 @@ class Bucket:
         return {path: found.content if found else None for path, found in _at_once(self.read, paths).items()}
 
     def version(self, path: str) -> str | None:
-        with explained("read", f"{self.root}/{path}", StoreError), suppress(FileNotFoundError):
+        with translate_io_errors("read", f"{self.root}/{path}", StoreError), suppress(FileNotFoundError):
             return str(self._call("head_object", path)["ETag"])
         return None
 
     def listing(self, folder: str) -> dict[str, float]:
         found: dict[str, float] = {}
         page = {"Bucket": self._bucket, "Prefix": f"{self._prefix}{folder}/"}
-        with explained("list", self.root, StoreError):
+        with translate_io_errors("list", self.root, StoreError):
             while True:
                 answer = self._s3.call_s3("list_objects_v2", **page)
                 for item in answer.get("Contents", ()):
@@ -57,7 +57,7 @@ class Bucket:
 
     def write(self, files: Mapping[str, bytes]) -> None:
         self._check_leases()
-        with explained("write to", self.root, StoreError):
+        with translate_io_errors("write to", self.root, StoreError):
             _at_once(lambda path: self._call("put_object", path, Body=files[path]), files)
 
     def write_folder(self, folder: str, files: Mapping[str, bytes]) -> None:
@@ -72,7 +72,7 @@ class Bucket:
     def delete(self, paths: Iterable[str]) -> None:
         self._check_leases()
         keys = [{"Key": self._prefix + path} for path in paths]
-        with explained("write to", self.root, StoreError):
+        with translate_io_errors("write to", self.root, StoreError):
             for start in range(0, len(keys), _DELETES_PER_REQUEST):
                 batch = {"Objects": keys[start : start + _DELETES_PER_REQUEST], "Quiet": True}
                 if refused := self._s3.call_s3("delete_objects", Bucket=self._bucket, Delete=batch).get("Errors"):
@@ -120,7 +120,7 @@ class Bucket:
 
     def _put_if(self, path: str, content: bytes, version: str | None) -> str:
         condition = {"IfMatch": version} if version else {"IfNoneMatch": "*"}
-        with explained("write to", self.root, StoreError):
+        with translate_io_errors("write to", self.root, StoreError):
             try:
                 return str(self._call("put_object", path, Body=content, **condition)["ETag"])
             except OSError as error:

@@ -7,8 +7,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from eigenscout.errors import StoreError, TransientError
-from eigenscout.locations import explained
 from eigenscout.store.files import LOCK_PATIENCE_SECONDS, OvertakenError, Versioned
+from eigenscout.system.locations import translate_io_errors
 
 
 class Disk:
@@ -18,7 +18,7 @@ class Disk:
         self._scratch = root / scratch
 
     def read(self, path: str) -> Versioned | None:
-        with explained("read", f"{self.root}/{path}", StoreError):
+        with translate_io_errors("read", f"{self.root}/{path}", StoreError):
             try:
                 with (self._root / path).open("rb") as file:
                     return Versioned(file.read(), _version(os.fstat(file.fileno())))
@@ -68,7 +68,7 @@ class Disk:
         return _version((self._root / path).stat())
 
     def delete(self, paths: Iterable[str]) -> None:
-        with explained("write to", self.root, StoreError):
+        with translate_io_errors("write to", self.root, StoreError):
             for path in paths:
                 (self._root / path).unlink(missing_ok=True)
 
@@ -81,7 +81,7 @@ class Disk:
         import filelock
 
         lock = filelock.FileLock(self._root / path)
-        with explained("lock", self.root, StoreError):
+        with translate_io_errors("lock", self.root, StoreError):
             try:
                 lock.acquire(timeout=LOCK_PATIENCE_SECONDS, poll_interval=0.01)
             except filelock.Timeout:
@@ -94,7 +94,7 @@ class Disk:
     @contextmanager
     def _workbench(self) -> Iterator[Path]:
         bench = self._scratch / f".{os.urandom(8).hex()}"
-        with explained("write to", self.root, StoreError):
+        with translate_io_errors("write to", self.root, StoreError):
             bench.mkdir(parents=True)
             try:
                 yield bench

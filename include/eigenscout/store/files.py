@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager
 from typing import NamedTuple, Protocol
 
 from eigenscout.errors import StoreError, TransientError
-from eigenscout.locations import StorageOptions, display, local_path
+from eigenscout.system.locations import StorageOptions, display, local_path
 
 LOCK_PATIENCE_SECONDS = 1800
 

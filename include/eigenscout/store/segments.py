@@ -9,8 +9,8 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from eigenscout.core.matches import Match
 from eigenscout.errors import StoreError
-from eigenscout.matches import Match
 from eigenscout.store.files import OvertakenError
 from eigenscout.store.store import SEGMENTS, Store
 

@@ -9,8 +9,8 @@ from typing import Generic, Literal, TypeVar
 import msgspec
 
 from eigenscout.errors import StoreError
-from eigenscout.locations import StorageOptions, display
 from eigenscout.store.files import Files, open_files
+from eigenscout.system.locations import StorageOptions, display
 
 FORMAT = 1
 

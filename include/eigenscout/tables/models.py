@@ -1,6 +1,6 @@
 """The tables that each model contributes to."""
 
-from eigenscout.tables.declaration import Column, Table
+from eigenscout.core.table import Column, Table
 
 SHARE = (0, 1)
 AT_LEAST_ZERO = (0, None)

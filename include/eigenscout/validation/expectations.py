@@ -4,12 +4,12 @@ import re
 from collections.abc import Sequence
 
 from eigenscout import __version__
-from eigenscout.config.pipeline import Config, UserExpectation
-from eigenscout.config.section import suggestion
-from eigenscout.digest import digest
+from eigenscout.core.check import Check
+from eigenscout.core.digest import digest
+from eigenscout.core.section import suggestion
+from eigenscout.core.settings import Settings, UserExpectation
+from eigenscout.core.sport import Sport
 from eigenscout.errors import ConfigError
-from eigenscout.sport import Sport
-from eigenscout.validation.check import Check
 
 FEATURE_TABLE = "feature_table"  # a row per player and a column per feature, before the fit
 
@@ -20,7 +20,7 @@ def check_tables_exist(expectations: Sequence[UserExpectation], sport: Sport) ->
         return
     from eigenscout.tables import MODEL_TABLES, TABLES
 
-    known = [*sport.checks, FEATURE_TABLE, *TABLES]
+    known = [*sport.checks, FEATURE_TABLE, *TABLES, *(table.name for table in sport.tables)]
     for expectation in expectations:
         if expectation.model and expectation.table not in (FEATURE_TABLE, *(table.name for table in MODEL_TABLES)):
             raise ConfigError(f"expectations: the table '{expectation.table}' belongs to no model. Remove `model`.")
@@ -32,7 +32,7 @@ def check_tables_exist(expectations: Sequence[UserExpectation], sport: Sport) ->
             )
 
 
-def rules_of(config: Config, sport: Sport) -> str:
+def rules_of(config: Settings, sport: Sport) -> str:
     """A digest of whatever decides which files are admitted."""
     expectations = [rule.model_dump(mode="json") for rule in config.expectations if rule.table in sport.checks]
     return digest(__version__, sport.layout, sport.reading_rules, expectations)

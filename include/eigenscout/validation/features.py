@@ -6,9 +6,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from eigenscout.config.pipeline import UserExpectation
-from eigenscout.features import FeatureTable
-from eigenscout.validation.check import between
+from eigenscout.core.check import between
+from eigenscout.core.features import FeatureTable
+from eigenscout.core.settings import UserExpectation
 from eigenscout.validation.expectations import FEATURE_TABLE, user_checks
 from eigenscout.validation.gate import require
 

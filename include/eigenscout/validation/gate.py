@@ -10,12 +10,11 @@ from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from eigenscout.errors import ConfigError, ValidationError
-from eigenscout.validation.importing import quick_import
 
 if TYPE_CHECKING:
     import pyarrow as pa
 
-    from eigenscout.validation.check import Check
+    from eigenscout.core.check import Check
 
 # A context keeps its current batch, so it serves one caller at a time.
 _one_at_a_time = threading.Lock()
@@ -32,9 +31,9 @@ class Failure:
 def load_great_expectations() -> Any:
     """Import it, which takes seconds, and return the batch definition through which every table passes."""
     logging.getLogger("great_expectations").setLevel(logging.WARNING)  # or each task logs 200 lines of its imports
-    with quick_import():
-        import great_expectations as gx
-        from great_expectations.data_context.types import base
+    import great_expectations as gx
+    from great_expectations.data_context.types import base
+
     settings = base.DataContextConfig(
         store_backend_defaults=base.InMemoryStoreBackendDefaults(init_temp_docs_sites=False),
         progress_bars=base.ProgressBarsConfig(globally=False),

@@ -8,14 +8,14 @@ from itertools import chain
 import numpy as np
 import pyarrow as pa
 
-from eigenscout.config.pipeline import UserExpectation
+from eigenscout.core.check import Check
+from eigenscout.core.matches import Finding, Match, RowLoader
+from eigenscout.core.settings import UserExpectation
+from eigenscout.core.sport import Sport
 from eigenscout.errors import ValidationError
-from eigenscout.matches import Finding, Match, RowLoader
-from eigenscout.sport import Sport
-from eigenscout.validation.check import Check
+from eigenscout.system.workers import thread_pool
 from eigenscout.validation.expectations import joint_checks, user_checks
 from eigenscout.validation.gate import Failure, explain, failures, require
-from eigenscout.workers import thread_pool
 
 Blame = Iterator[tuple[Match, Finding]]
 RowsOf = Callable[[Sequence[Match]], pa.Table]

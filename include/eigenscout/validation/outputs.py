@@ -8,12 +8,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from eigenscout.config.pipeline import UserExpectation
-from eigenscout.errors import ConfigError
+from eigenscout.core.check import between
+from eigenscout.core.settings import UserExpectation
+from eigenscout.core.table import Table
 from eigenscout.models.fit import FittedModel
-from eigenscout.tables import TABLES
-from eigenscout.tables.declaration import Table
-from eigenscout.validation.check import between
 from eigenscout.validation.expectations import user_checks
 from eigenscout.validation.gate import require
 
@@ -41,21 +39,19 @@ _BUG = "This is a fault in eigenscout: please report it."
 
 
 def check_outputs(
-    tables: Mapping[str, pa.Table], models: Sequence[FittedModel], expectations: Sequence[UserExpectation]
+    tables: Mapping[Table, pa.Table], models: Sequence[FittedModel], expectations: Sequence[UserExpectation]
 ) -> None:
-    columns = [row for name, rows in tables.items() for row in _measure_columns(TABLES[name], rows)]
+    columns = [row for table, rows in tables.items() for row in _measure_columns(table, rows)]
     require("The output", pa.Table.from_pylist(columns), _COLUMN_CHECKS, shown=("table", "column"), remedy=_BUG)
     identities = pa.Table.from_pylist([_measure_model(model) for model in models])
     require("The output", identities, _MODEL_CHECKS, shown=("model",), remedy=_BUG)
-    for name, model in dict.fromkeys((one.table, one.model) for one in expectations if one.table in TABLES):
-        if name not in tables:
-            raise ConfigError(f"expectations: this pipeline publishes no table '{name}'. Remove that expectation.")
-        rows = tables[name].filter(pc.equal(tables[name]["model"], model)) if model else tables[name]
-        if len(rows) or not TABLES[name].may_be_empty:
-            checks = user_checks(expectations, name, model)
-            require(
-                f"The table {name}", rows, checks, shown=TABLES[name].key, remedy="Correct the data or the expectation."
-            )
+    for table, whole in tables.items():
+        for model in dict.fromkeys(one.model for one in expectations if one.table == table.name):
+            rows = whole.filter(pc.equal(whole["model"], model)) if model else whole
+            if len(rows) or not table.may_be_empty:
+                checks = user_checks(expectations, table.name, model)
+                remedy = "Correct the data or the expectation."
+                require(f"The table {table.name}", rows, checks, shown=table.key, remedy=remedy)
 
 
 def _measure_columns(table: Table, rows: pa.Table) -> Iterator[dict[str, Any]]:

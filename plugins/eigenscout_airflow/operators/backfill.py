@@ -23,7 +23,7 @@ class PlanBackfillOperator(StoreOperator):
 
     @plain_errors()
     def execute(self, context: Context) -> list[list[str]]:
-        from eigenscout.pipeline.backfills import DAYS_PER_WORKER, match_days
+        from eigenscout.pipeline.backfill import DAYS_PER_WORKER, match_days
 
         days = match_days(with_credentials(self.config), read_day(self.start), read_day(self.end))
         size = max(DAYS_PER_WORKER, -(-len(days) // MOST_SHARES))
@@ -43,10 +43,10 @@ class PublishDaysOperator(StoreOperator):
 
     @plain_errors()
     def execute(self, context: Context) -> dict[str, str]:
-        from eigenscout import pipeline
+        from eigenscout.pipeline.backfill import publish_days
 
         config, days = with_credentials(self.config), [read_day(day) for day in self.days]
-        results = pipeline.publish_days(config, days, change_cohort=read_flag(self.change_cohort))
+        results = publish_days(config, days, change_cohort=read_flag(self.change_cohort))
         self.log.info("%d match days, %d built anew", len(results), sum(result.built for result in results))
         return {str(result.day): result.problem for result in results if result.problem}
 
@@ -62,7 +62,7 @@ class CheckBackfillOperator(EigenscoutOperator):
 
     @plain_errors()
     def execute(self, context: Context) -> None:
-        from eigenscout.pipeline.backfills import DayResult, check_complete
+        from eigenscout.pipeline.backfill import DayResult, check_complete
 
         failed = [DayResult(read_day(day), None, problem=why) for share in self.problems for day, why in share.items()]
         check_complete(failed)

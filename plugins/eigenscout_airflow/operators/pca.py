@@ -10,8 +10,9 @@ from airflow.sdk import Context
 
 from eigenscout.cli.output import say_line, say_models
 from eigenscout.config import Config, parse_config
-from eigenscout.config.sheets import SheetModel
-from eigenscout.locations import is_folder, is_web, read_bytes
+from eigenscout.sheets.settings import SheetModel
+from eigenscout.system.locations import is_folder, is_web
+from eigenscout.system.reading import read_bytes
 from eigenscout_airflow.credentials import mask_url, storage_options
 from eigenscout_airflow.operators.base import EigenscoutOperator, plain_errors, run_day
 
@@ -82,7 +83,7 @@ class PCAOperator(EigenscoutOperator):
 
     @plain_errors()
     def execute(self, context: Context) -> str:
-        from eigenscout.standalone import fit_to_folder
+        from eigenscout.pipeline.fit import fit_to_folder
 
         storage = storage_options(self.config, self.conn_id)
         job, day = self._job(storage), run_day(self.as_of, context)

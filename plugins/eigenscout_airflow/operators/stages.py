@@ -16,9 +16,9 @@ class IngestOperator(StoreOperator):
 
     @plain_errors()
     def execute(self, context: Context) -> str:
-        from eigenscout import pipeline
+        from eigenscout.pipeline.ingest import ingest
 
-        return pipeline.ingest(with_credentials(self.config))
+        return ingest(with_credentials(self.config))
 
 
 class ValidateOperator(StoreOperator):
@@ -38,10 +38,10 @@ class ValidateOperator(StoreOperator):
 
     @plain_errors()
     def execute(self, context: Context) -> None:
-        from eigenscout import pipeline
+        from eigenscout.pipeline.validate import validate
 
         config = with_credentials(self.config)
-        self.changes = pipeline.validate(config, self.staged, accept_withdrawals=read_flag(self.accept_withdrawals))
+        self.changes = validate(config, self.staged, accept_withdrawals=read_flag(self.accept_withdrawals))
         say_line("Ingest", str(self.changes))
 
 
@@ -64,13 +64,13 @@ class FeaturesOperator(StoreOperator):
 
     @plain_errors()
     def execute(self, context: Context) -> list[dict[str, str]]:
-        from eigenscout import pipeline
+        from eigenscout.pipeline.features import features
 
         config, day = with_credentials(self.config), run_day(self.as_of, context)
-        features = pipeline.features(config, day, change_cohort=read_flag(self.change_cohort))
-        context["ti"].xcom_push("release_id", features.release_id)
-        context["ti"].xcom_push("folder", features.folder or "")
-        return [{"model": task.model, "source": task.source, "out": task.output} for task in features.tasks]
+        staged = features(config, day, change_cohort=read_flag(self.change_cohort))
+        context["ti"].xcom_push("release_id", staged.release_id)
+        context["ti"].xcom_push("folder", staged.folder or "")
+        return [{"model": task.model, "source": task.source, "out": task.output} for task in staged.tasks]
 
 
 class PublishOperator(StoreOperator):
@@ -103,9 +103,9 @@ class PublishOperator(StoreOperator):
 
     @plain_errors()
     def execute(self, context: Context) -> str:
-        from eigenscout import pipeline
+        from eigenscout.pipeline.publish import publish
 
-        self.outcome = pipeline.publish(
+        self.outcome = publish(
             with_credentials(self.config),
             run_day(self.as_of, context),
             release_id=self.release_id,

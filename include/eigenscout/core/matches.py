@@ -1,0 +1,69 @@
+"""What the pipeline knows of a match in any sport."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date
+from typing import TYPE_CHECKING, Protocol
+
+from msgspec import Struct
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+
+class Finding(Struct, frozen=True, array_like=True, gc=False):
+    """Something a check noticed."""
+
+    check: str
+    detail: str
+
+
+class Match(Struct, frozen=True, array_like=True, gc=False):
+    """One version of one match. The ledger stores these fields by position, so new ones go last."""
+
+    id: str
+    digest: str  # of the parsed content: a file that is only saved differently is the same version
+    file: str
+    day: date  # the last listed date, from which the match counts
+    first_day: date
+    revision: int = 0
+    competition: str = ""
+    season: str = ""
+    format: str = ""
+    gender: str = ""
+    international: bool = False
+    notes: tuple[Finding, ...] = ()  # oddities that do not keep the match out
+    faults: tuple[Finding, ...] = ()  # failed expectations that were added after it was admitted
+    segment: str = ""  # the stored file that holds its rows
+    players: tuple[str, ...] = ()  # for a sport that needs them to tell a correction from a clash
+    play_digest: str = ""  # of the play alone, by which to know the match under another id; empty if too slight
+
+
+class Rejection(Struct, frozen=True, array_like=True, gc=False):
+    """Why a file, or one match in it, is kept out."""
+
+    file: str
+    match_id: str | None
+    day: date | None
+    check: str
+    detail: str
+
+
+@dataclass(frozen=True)
+class Reading:
+    """What a sport made of some files.
+
+    Each of `tables` has a column `match`, the row's position in `matches`, and is sorted by it.
+    """
+
+    matches: Sequence[Match]
+    tables: dict[str, pa.Table]
+    rejections: Sequence[Rejection]
+
+
+class RowLoader(Protocol):
+    """Gives back stored rows in the shape of `Reading.tables`."""
+
+    def __call__(self, matches: Sequence[Match], table: str, columns: Sequence[str] | None = None) -> pa.Table: ...

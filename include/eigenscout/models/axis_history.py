@@ -1,0 +1,71 @@
+"""What a night's fit must know of earlier days: which way its axes point, and where they were."""
+
+from __future__ import annotations
+
+from datetime import date
+from itertools import compress
+from typing import TYPE_CHECKING
+
+from msgspec import Struct
+
+from eigenscout.errors import TooLittleDataError
+from eigenscout.models.axes import OPPOSED, Axes, SignedAxes, pack, unpack
+from eigenscout.models.memo import AxesMemo
+from eigenscout.models.signs import SignTracker
+
+if TYPE_CHECKING:
+    from eigenscout.core.features import Timeline
+    from eigenscout.core.section import ModelSettings
+    from eigenscout.pca.model import Floats
+
+__all__ = ["AxesMemo", "AxisHistory", "Frozen", "find_axis_history"]
+
+
+class Frozen(Struct, frozen=True):
+    """The fitted players of the day on which a model is frozen."""
+
+    day: date
+    player_ids: tuple[str, ...]
+    features: tuple[str, ...]
+    packed: bytes
+
+    @property
+    def value(self) -> Floats:
+        return unpack(self.packed, len(self.player_ids))
+
+
+class AxisHistory(Struct, frozen=True):
+    """The default suits a table with no past."""
+
+    stance: SignedAxes = SignedAxes()  # the day's own, from which the fit takes its signs and labels
+    previous: Axes = Axes()  # as on the previous match day, for drift
+    frozen: Frozen | None = None
+    mirrored: tuple[int, ...] = ()  # as in ModelSummary
+
+
+def find_axis_history(
+    timeline: Timeline, settings: ModelSettings, day: date, previous_day: date | None, memo: AxesMemo
+) -> AxisHistory:
+    """Depends on the matches up to `day` alone, never on which days were run before."""
+    frozen = _frozen(timeline, settings.frozen_on) if settings.frozen_on and settings.frozen_on <= day else None
+    last = frozen.day if frozen else day
+    chain = SignTracker(timeline, settings.standardize, memo)
+    previous = chain.stance(min(previous_day, last)).axes if previous_day else Axes()
+    stance = chain.stance(last)
+    # As named, so that the chart turns over no more often than its labels change.
+    mirrored = (at for at, cosine in enumerate(stance.named.along(timeline.convention.axes), 1) if cosine < OPPOSED)
+    return AxisHistory(stance, previous, frozen, tuple(mirrored))
+
+
+def _frozen(timeline: Timeline, day: date) -> Frozen:
+    try:
+        table = timeline.table(day)
+    except TooLittleDataError as error:
+        raise TooLittleDataError(f"There are no axes to freeze on {day}: set `frozen_on` later. {error}") from error
+    fitted = table.players["fitted"].to_numpy()
+    return Frozen(
+        day,
+        tuple(compress(table.players["player_id"].to_pylist(), fitted)),
+        tuple(feature.name for feature in table.features),
+        pack(table.value[fitted]),
+    )
