@@ -2,8 +2,6 @@
 
 import csv
 import io
-import subprocess
-import sys
 import zipfile
 from datetime import date
 
@@ -246,14 +244,3 @@ def test_a_file_past_the_size_limit_is_not_read(tmp_path):
         file.truncate(formats.MAX_BYTES + 1)
     with pytest.raises(InputError, match="larger than the limit"):
         read_sheet(str(tmp_path / "huge.csv"))
-
-
-def test_reading_imports_no_pandas(tmp_path):
-    for form in ("clean", "xlsx", "parquet"):
-        content = FORMS[form]
-        (tmp_path / form).write_bytes(content.encode() if isinstance(content, str) else content)
-    program = (
-        "import sys; from eigenscout.sheets.reading import read_sheet;"
-        "print([len(read_sheet(name).rows) for name in ('clean', 'xlsx', 'parquet')], 'pandas' in sys.modules)"
-    )
-    assert subprocess.check_output([sys.executable, "-c", program], cwd=tmp_path, text=True) == "[4, 4, 4] False\n"

@@ -5,22 +5,29 @@ from contextlib import suppress
 from datetime import date, datetime, timedelta
 from typing import Literal
 
+from dateutil import parser
+
 from eigenscout.sheets.sheet import AmbiguityError, Sheet, SheetColumn
 
 Order = Literal["day-first", "month-first"]
 
-_WEEKDAY, _TIME = r"(?:[^\W\d]+\.?,? )?", r"(?:(?:[ T]|, )\d\d?:\d\d.*)?"
-_YEAR_FIRST = re.compile(rf"{_WEEKDAY}(\d{{4}})(?:[-/.](\d\d?)[-/.](\d\d?)|(\d\d)(\d\d)){_TIME}")
-_YEAR_LAST = re.compile(rf"{_WEEKDAY}(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{{4}}|\d\d){_TIME}")
+_DAY_AND_MONTH = re.compile(r"\D*(\d\d?)([-/.]) ?(\d\d?)\2")  # in either order, before the year
 _SERIAL = re.compile(r"([2-7]\d{4})([.,]\d+)?")  # a spreadsheet's date that has lost its format: 1954 to 2119
 _SERIAL_ZERO = date(1899, 12, 30)
 _YEARS = range(1800, 2200)
 
 
+class _FixedCentury(parser.parserinfo):
+    """dateutil would choose the century of a two-digit year by today's date."""
+
+    def convertyear(self, year: int, century_specified: bool = False) -> int:
+        return year if century_specified or year > 99 else year + (2000 if year < 69 else 1900)
+
+
 def read_dates(sheet: Sheet, column: SheetColumn, order: Order | None) -> list[date | None]:
     """None for a cell that is no date. A time of day and its zone are ignored."""
     spellings = dict.fromkeys(column.texts)
-    order = order or _order(sheet, column, {text: parts for text in spellings if (parts := _YEAR_LAST.fullmatch(text))})
+    order = order or _order(sheet, column, {text: parts for text in spellings if (parts := _DAY_AND_MONTH.match(text))})
     days = {text: _day(text, order) for text in spellings}
     return [days[text] for text in column.texts]
 
@@ -43,30 +50,15 @@ def _order(sheet: Sheet, column: SheetColumn, year_last: dict[str, re.Match[str]
 
 
 def _day(text: str, order: Order) -> date | None:
+    if serial := _SERIAL.fullmatch(text):
+        return _SERIAL_ZERO + timedelta(int(serial[1]))
+    parts = _DAY_AND_MONTH.match(text)
+    grammar = _FixedCentury(dayfirst=bool(parts) and order == "day-first")
     with suppress(ValueError, OverflowError):
-        if (day := _parse(text, order)) and day.year in _YEARS:
-            return day
+        # dateutil takes whatever the text lacks from a default, so two defaults agree only on a whole date.
+        one, other = (parser.parse(text, grammar, default=datetime(n, n, n), ignoretz=True).date() for n in (4, 8))  # noqa: DTZ001
+        # It also swaps day and month where the order that it was given is impossible.
+        in_order = not parts or int(parts[1]) == (one.day if order == "day-first" else one.month)
+        if one == other and in_order and one.year in _YEARS and not (text.isdigit() and len(text) != len("20250816")):
+            return one
     return None
-
-
-def _parse(text: str, order: Order) -> date | None:
-    if parts := _YEAR_FIRST.fullmatch(text):
-        return date(*(int(part) for part in parts.groups() if part))
-    if parts := _YEAR_LAST.fullmatch(text):
-        day, month = (parts[1], parts[3]) if order == "day-first" else (parts[3], parts[1])
-        return date(_year(int(parts[4])), int(month), int(day))
-    if parts := _SERIAL.fullmatch(text):
-        return _SERIAL_ZERO + timedelta(int(parts[1]))
-    return _with_month_name(text) if re.search(r"[A-Za-z]{3}", text) else None
-
-
-def _year(written: int) -> int:
-    return written if written > 99 else written + (2000 if written < 69 else 1900)
-
-
-def _with_month_name(text: str) -> date | None:
-    from dateutil.parser import parse
-
-    # dateutil takes whatever the text lacks from a default, so two defaults agree only on a whole date.
-    one, other = (parse(text, default=datetime(n, n, n), ignoretz=True).date() for n in (4, 8))  # noqa: DTZ001
-    return one if one == other else None

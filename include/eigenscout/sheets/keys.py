@@ -7,11 +7,11 @@ from collections.abc import Sequence
 from eigenscout.errors import InputError
 from eigenscout.sheets.header_row import names_players
 from eigenscout.sheets.headers import is_id, words
+from eigenscout.sheets.names import ID_HEADERS
 from eigenscout.sheets.numbers import holds_text
 from eigenscout.sheets.settings import SheetModel
 from eigenscout.sheets.sheet import AmbiguityError, Sheet, SheetColumn, listing, setting
 
-_PLAYER_IDS = ("player id", "athlete id", "cricsheet id", "identifier", "id")
 _NEARLY_ALL = 0.75
 _LETTER = re.compile(r"[^\W\d]")
 _NAME_PARTS = re.compile(r"(first|given|last|family|sur|fore) ?name")
@@ -20,7 +20,7 @@ _NAME_PARTS = re.compile(r"(first|given|last|family|sur|fore) ?name")
 def find_key_and_names(sheet: Sheet, model: SheetModel) -> tuple[list[SheetColumn], list[SheetColumn]]:
     """The columns that tell rows apart, or none if only their numbers do; and those that name the players."""
     key = sheet.select(model.id or sheet.key)
-    if not key and (column := sheet.find(*_PLAYER_IDS)) and all(column.texts):
+    if not key and (column := sheet.find("player_id", "athlete_id", *ID_HEADERS, "id")) and all(column.texts):
         key = [column]
     if names := _headed_as_names(sheet):
         return key or names, names

@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 from typing import Any
 
 from eigenscout.sheets.formats import MAX_BYTES, read_grid, read_parquet_folder
-from eigenscout.sheets.layout import find_table
+from eigenscout.sheets.locating import find_table
 from eigenscout.sheets.sheet import Sheet
 from eigenscout.system.locations import display, is_folder
 from eigenscout.system.reading import read_bytes

@@ -13,11 +13,12 @@ from numpy.testing import assert_allclose
 from eigenscout import pipeline
 from eigenscout.config import load_config, parse_config, with_options
 from eigenscout.errors import ConfigError, TooLittleDataError, ValidationError
+from eigenscout.ingest import parsing
 from eigenscout.pipeline.backfill import backfill
 from eigenscout.publish.release import open_release
 from eigenscout.store import Store
 
-EXAMPLE = Path(__file__).parents[2] / "examples/football"
+EXAMPLE = Path(__file__).parents[3] / "examples/football"
 SEASON = pd.concat(map(pd.read_csv, sorted(EXAMPLE.glob("matches/*.csv"))), ignore_index=True)
 AUGUST, SEPTEMBER = SEASON[SEASON["date"] < "2025-09"], SEASON[SEASON["date"] > "2025-09"]
 FIRST = SEASON[SEASON["match"] == "2025-01"]
@@ -111,6 +112,14 @@ def test_nightly_drops_and_a_correction_equal_a_rebuild(club, tmp_path):
     rebuilt = Club(tmp_path / "rebuilt")
     rebuilt.run(everything=corrected.sample(frac=1, random_state=1))
     assert rebuilt.release.manifest.release_id == club.release.manifest.release_id
+
+
+def test_a_pool_reads_parquet_with_nanosecond_timestamps(club, monkeypatch):
+    monkeypatch.setattr(parsing, "POOL_FROM_BYTES", 0)
+    kickoffs = pd.to_datetime(SEASON["date"]).astype("datetime64[ns]") + pd.Timedelta("15h 1ns")
+    SEASON.assign(date=kickoffs).to_parquet(club.inbox / "season.parquet")
+    assert len(club.run().added) == 12
+    assert_figures(club, SEASON)
 
 
 def test_a_growing_file_does_not_undo_a_correction(club):

@@ -1,7 +1,6 @@
 """The stored form of match statistics: a row per player per match, with one schema whatever a file's columns are."""
 
 import re
-import unicodedata
 from collections.abc import Sequence
 from functools import lru_cache
 
@@ -9,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from eigenscout.sheets.names import plain_name
 from eigenscout.sheets.sheet import fold
 
 TABLE = "appearances"
@@ -26,10 +26,8 @@ SCHEMA = pa.schema(
 
 @lru_cache(maxsize=1 << 16)
 def identity(player: str) -> str:
-    """What the spellings of one name share: "O'Neil, K." and "O’NEIL K" are one player. An id with digits is exact."""
-    if re.search(r"\d", player):
-        return player
-    return " ".join(re.sub(r"['’‘`´.,‐–-]", " ", unicodedata.normalize("NFKC", player).casefold()).split())  # noqa: RUF001
+    """What the spellings of one player's name share. An id with digits is exact."""
+    return player if re.search(r"\d", player) else plain_name(player)
 
 
 def stored_headers(rows: pa.Table) -> set[str]:
@@ -41,11 +39,13 @@ def statistics_of(rows: pa.Table, names: Sequence[str]) -> dict[str, NDArray[np.
     lists = rows["statistics"].combine_chunks()
     starts, flat = lists.offsets.to_numpy()[:-1], np.append(lists.values.to_numpy(), np.nan)
     headers = rows["headers"].combine_chunks().dictionary_encode()
-    layouts = [
+    positions = [
         {fold(header): at for at, header in enumerate(lines.split("\n"))} for lines in headers.dictionary.to_pylist()
     ]
     columns = {}
     for name in names:
-        places = np.array([layout.get(fold(name), -1) for layout in layouts], np.int64)[headers.indices.to_numpy()]
+        places = np.array([position.get(fold(name), -1) for position in positions], np.int64)[
+            headers.indices.to_numpy()
+        ]
         columns[name] = flat[np.where(places < 0, -1, starts + places)]
     return columns

@@ -1,0 +1,46 @@
+"""How tables write players' names and ids, and what two spellings of one share."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+
+# Where a table has several of these, the first is the one that other tables share.
+ID_HEADERS = ("cricsheet_id", "player_id", "identifier")
+NAME_HEADERS = ("player", "player name", "name", "full name", "unique name", "players")
+
+_PUNCTUATION = re.compile(r"['’‘`´.,‐–-]")  # noqa: RUF001
+_WHOLE_NUMBER = re.compile(r"0*([0-9]+)(?:\.0)?")
+# Unicode splits most letters into a base and an accent, but not these.
+_UNACCENTED = str.maketrans(
+    dict(zip("øłđðħ\u0131()", "olddhi  ", strict=True))
+    | {"æ": "ae", "œ": "oe", "þ": "th"}
+    | dict.fromkeys([*map(chr, range(0x300, 0x370)), "'", "’"], "")
+)
+
+
+def plain_name(name: str) -> str:
+    """A name without case or punctuation: "O'Neil, K." and "O’NEIL K" are alike. Accents may tell people apart."""
+    return " ".join(_PUNCTUATION.sub(" ", unicodedata.normalize("NFKC", name).casefold()).split())
+
+
+def name_words(name: str) -> list[str]:
+    """The words to search a name by: also without accents, and with "Dhoni, MS" turned round."""
+    surname, _, given = name.partition(",")
+    return plain_name(unicodedata.normalize("NFKD", f"{given} {surname}".casefold()).translate(_UNACCENTED)).split()
+
+
+def bare_id(text: str) -> str:
+    """What is left of an id once it has been saved as a number: 007, 7 and pandas' 7.0 are all "7"."""
+    return number[1] if (number := _WHOLE_NUMBER.fullmatch(text)) else text
+
+
+def padded_id(text: str, length: int) -> str:
+    """An id of a fixed length, with any leading zeros that a spreadsheet has dropped."""
+    return number[1].zfill(length) if (number := _WHOLE_NUMBER.fullmatch(text)) else text
+
+
+def restore_ids(written: Iterable[str], known: Iterable[str]) -> list[str]:
+    """Each written id as it is spelt among `known`, or as it stands where it is none of them."""
+    ids = sorted(known)
+    spellings = {bare_id(one): one for one in ids} | {one: one for one in ids}
+    return [spellings.get(text) or spellings.get(bare_id(text), text) for text in written]
