@@ -31,7 +31,7 @@ class TurningTimeline:
     def __init__(self, days, degrees_a_day=2.0, first_table=0, convention=(), players=40):
         self.matches = [Match(str(at), f"digest {at}", "", day(at), day(at)) for at in range(days)]
         self.convention = Convention(convention)
-        self.degrees_a_day, self.first_table, self.sketches = degrees_a_day, first_table, 0
+        self.degrees_a_day, self.first_table, self.fits = degrees_a_day, first_table, 0
         cloud = np.random.default_rng(0).normal(size=(players, 4))
         self.cloud = np.linalg.qr(cloud - cloud.mean(axis=0)).Q * [40, 25, 15, 5]
 
@@ -39,7 +39,7 @@ class TurningTimeline:
         return START
 
     def fitted_rows(self, on):
-        self.sketches += 1
+        self.fits += 1
         return FittedRows(("f0", "f1", "f2", "f3"), self._value(on))
 
     def table(self, on):

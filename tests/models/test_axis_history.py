@@ -42,7 +42,7 @@ def with_seasons(timeline, nights):
 @pytest.mark.parametrize("degrees", [2.0, 3.6, 31.0])  # 3.6° a night comes full circle in a stretch
 def test_axes_that_turn_full_circle_never_reverse(degrees):
     timeline, memo = with_seasons(TurningTimeline(230, degrees), 50), AxesMemo()
-    axes = [axis_history(timeline, number, memo).stance.axes.weights for number in range(230)]
+    axes = [axis_history(timeline, number, memo).signed.axes.weights for number in range(230)]
     cosines = [np.sum(new * old, axis=0) for old, new in pairwise(axes)]
     assert_allclose(cosines, np.cos(np.radians(degrees)))
 
@@ -51,7 +51,7 @@ def test_a_half_turn_within_a_stretch_is_not_missed():
     """Two axes whose eigenvalues nearly meet swing round, and end where a single leap would see no change."""
     timeline = with_seasons(TurningTimeline(101, degrees_a_day=1.8), 50)
     timeline.cloud = timeline.cloud * [1, 1.55, 1, 1]
-    first, last = (axis_history(timeline, number).stance.axes.weights for number in (0, 100))
+    first, last = (axis_history(timeline, number).signed.axes.weights for number in (0, 100))
     assert_allclose(last[:, :2], -first[:, :2], atol=1e-9)
 
 
@@ -79,7 +79,7 @@ def test_the_convention_waits_for_a_third_player():
     timeline = TurningTimeline(2, convention=({"f0": 1},))
     pair, crowd = np.array([[0, 0], [1, -9]]), np.array([[0, 0], [9, 9], [4, 5]])
     timeline.fitted_rows = lambda on: FittedRows(("f0", "f1"), pair if on == day(0) else crowd)
-    assert axis_history(timeline, 1).stance.axes.weights[0, 0] > 0
+    assert axis_history(timeline, 1).signed.axes.weights[0, 0] > 0
 
 
 def test_neither_later_matches_nor_the_order_of_runs_nor_the_memo_changes_a_bit():
@@ -94,17 +94,17 @@ def test_neither_later_matches_nor_the_order_of_runs_nor_the_memo_changes_a_bit(
 def test_a_remembered_night_costs_one_sketch_and_a_rerun_none():
     timeline, first = TurningTimeline(50), AxesMemo("salt")
     axis_history(timeline, 48, first)
-    timeline.sketches, second = 0, AxesMemo("salt", first.dump())
+    timeline.fits, second = 0, AxesMemo("salt", first.dump())
     axis_history(timeline, 49, second)
     third = AxesMemo("salt", second.dump())
     axis_history(timeline, 49, third)
-    assert (timeline.sketches, second.changed, third.changed) == (1, True, False)
+    assert (timeline.fits, second.changed, third.changed) == (1, True, False)
 
 
 def test_a_rebuild_does_not_refit_every_night():
     timeline = with_seasons(TurningTimeline(2050, degrees_a_day=0.1, players=400), 50)
     axis_history(timeline, 2049)
-    assert timeline.sketches < 150
+    assert timeline.fits < 150
 
 
 def test_a_correction_is_not_answered_from_memory():
@@ -135,10 +135,10 @@ def test_a_full_memo_keeps_the_latest(monkeypatch):
     monkeypatch.setattr(memo_module, "MAX_BYTES", 1000)
     timeline, memo = TurningTimeline(60), AxesMemo()
     axis_history(timeline, 58, memo)
-    timeline.sketches = 0
+    timeline.fits = 0
     axis_history(timeline, 59, AxesMemo("", memo.dump()))
     assert len(memo.dump()) < 1100
-    assert timeline.sketches == 1
+    assert timeline.fits == 1
 
 
 def test_a_large_cohort_has_few_links():

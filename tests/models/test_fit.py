@@ -9,7 +9,7 @@ from sklearn.preprocessing import StandardScaler
 
 from eigenscout.core.matches import Finding
 from eigenscout.errors import InputError, TooLittleDataError
-from eigenscout.models.axis_history import AxisHistory, Frozen
+from eigenscout.models.axis_history import AxisHistory, FrozenRows
 from eigenscout.models.fit import fit
 from eigenscout.models.job import FitJob
 from eigenscout.tables.models import MODEL_TABLES
@@ -104,12 +104,12 @@ def test_neighbours_need_as_large_a_sample_as_fitted_players():
     assert next(row["neighbour_id"] for row in neighbours if row["player_id"] == "p001") in ("p000", "p002")
 
 
-def frozen_bearings(features):
-    return AxisHistory(frozen=Frozen(day(0), ("gone", "p001", "p002"), features, VALUE[:3, :2].tobytes()))
+def frozen_history(features):
+    return AxisHistory(frozen=FrozenRows(day(0), ("gone", "p001", "p002"), features, VALUE[:3, :2].tobytes()))
 
 
 def test_a_frozen_model_keeps_its_own_features_and_players():
-    model = fit(FitJob(feature_table(VALUE), axis_history=frozen_bearings(("f0", "f1"))))
+    model = fit(FitJob(feature_table(VALUE), axis_history=frozen_history(("f0", "f1"))))
     assert_allclose(matrix(model, "features", "z"), StandardScaler().fit(VALUE[:3, :2]).transform(VALUE[:, :2]))
     assert model.tables["players"].filter(pa.compute.field("fitted"))["player_id"].to_pylist() == ["p001", "p002"]
     assert [finding.check for finding in model.findings] == ["frozen_feature"] * 3
@@ -117,7 +117,7 @@ def test_a_frozen_model_keeps_its_own_features_and_players():
 
 def test_a_frozen_feature_that_is_gone_is_an_error():
     with pytest.raises(InputError, match=r"frozen on 2024-01-01 .* lost\. Move `frozen_on`"):
-        fit(FitJob(feature_table(VALUE), axis_history=frozen_bearings(("f0", "lost"))))
+        fit(FitJob(feature_table(VALUE), axis_history=frozen_history(("f0", "lost"))))
 
 
 def test_an_error_names_the_model():

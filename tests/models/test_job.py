@@ -10,7 +10,7 @@ from numpy.testing import assert_array_equal
 from eigenscout.core.matches import Finding
 from eigenscout.errors import InputError
 from eigenscout.models.axes import Axes, SignedAxes
-from eigenscout.models.axis_history import AxisHistory, Frozen
+from eigenscout.models.axis_history import AxisHistory, FrozenRows
 from eigenscout.models.fit import fit
 from eigenscout.models.job import FitJob, job_from_parquet, job_to_parquet
 from tests.models.feature_tables import day, feature_table
@@ -24,7 +24,7 @@ def a_job(noise=True):
     table = feature_table(value, noise=random.random((6, 3, 3)) if noise else None, names=NAMES, balls=range(6))
     table = replace(table, raw=np.where(value > 0, value * 2, np.nan), findings=(Finding("a", "b"),), scope="2024–26")
     axes = Axes(NAMES, np.eye(3).tobytes())
-    frozen = Frozen(day(3), ("p000", "p001", "p002"), NAMES, value[:3].tobytes())
+    frozen = FrozenRows(day(3), ("p000", "p001", "p002"), NAMES, value[:3].tobytes())
     return FitJob(table, 0.8, False, AxisHistory(SignedAxes(axes, axes), axes, frozen))
 
 

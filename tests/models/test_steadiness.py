@@ -38,7 +38,7 @@ def test_every_axis_in_every_year_of_the_ipl(ipl_config, model, with_players):
     config = ipl_config if with_players else ipl_config.model_copy(update={"players": None})
     timeline, memo = timelines(config)[model], AxesMemo()
     days = sorted({match.day for match in timeline.matches})
-    axes = [find_axis_history(timeline, config.models[model], day, None, memo).stance.axes for day in days]
+    axes = [find_axis_history(timeline, config.models[model], day, None, memo).signed.axes for day in days]
 
     assert_within_bounds([set(np.flatnonzero(new.cosines(old) < 0) + 1) for old, new in pairwise(axes)])
     pc1, pc2 = (dict(zip(axes[-1].features, axis, strict=True)) for axis in axes[-1].weights.T[:2])

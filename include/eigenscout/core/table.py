@@ -34,6 +34,7 @@ class Table:
     key: tuple[str, ...]
     columns: tuple[Column, ...]
     may_be_empty: bool = False
+    in_history: bool = False  # whether the store keeps a copy for each published day
 
     @cached_property
     def schema(self) -> pa.Schema:

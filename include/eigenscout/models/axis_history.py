@@ -18,10 +18,10 @@ if TYPE_CHECKING:
     from eigenscout.core.section import ModelSettings
     from eigenscout.pca.model import Floats
 
-__all__ = ["AxesMemo", "AxisHistory", "Frozen", "find_axis_history"]
+__all__ = ["AxesMemo", "AxisHistory", "FrozenRows", "find_axis_history"]
 
 
-class Frozen(Struct, frozen=True):
+class FrozenRows(Struct, frozen=True):
     """The fitted players of the day on which a model is frozen."""
 
     day: date
@@ -37,9 +37,9 @@ class Frozen(Struct, frozen=True):
 class AxisHistory(Struct, frozen=True):
     """The default suits a table with no past."""
 
-    stance: SignedAxes = SignedAxes()  # the day's own, from which the fit takes its signs and labels
+    signed: SignedAxes = SignedAxes()  # the day's own, from which the fit takes its signs and labels
     previous: Axes = Axes()  # as on the previous match day, for drift
-    frozen: Frozen | None = None
+    frozen: FrozenRows | None = None
     mirrored: tuple[int, ...] = ()  # as in ModelSummary
 
 
@@ -49,21 +49,21 @@ def find_axis_history(
     """Depends on the matches up to `day` alone, never on which days were run before."""
     frozen = _frozen(timeline, settings.frozen_on) if settings.frozen_on and settings.frozen_on <= day else None
     last = frozen.day if frozen else day
-    chain = SignTracker(timeline, settings.standardize, memo)
-    previous = chain.stance(min(previous_day, last)).axes if previous_day else Axes()
-    stance = chain.stance(last)
+    tracker = SignTracker(timeline, settings.standardize, memo)
+    previous = tracker.signed(min(previous_day, last)).axes if previous_day else Axes()
+    signed = tracker.signed(last)
     # As named, so that the chart turns over no more often than its labels change.
-    mirrored = (at for at, cosine in enumerate(stance.named.along(timeline.convention.axes), 1) if cosine < OPPOSED)
-    return AxisHistory(stance, previous, frozen, tuple(mirrored))
+    mirrored = (at for at, cosine in enumerate(signed.named.along(timeline.convention.axes), 1) if cosine < OPPOSED)
+    return AxisHistory(signed, previous, frozen, tuple(mirrored))
 
 
-def _frozen(timeline: Timeline, day: date) -> Frozen:
+def _frozen(timeline: Timeline, day: date) -> FrozenRows:
     try:
         table = timeline.table(day)
     except TooLittleDataError as error:
         raise TooLittleDataError(f"There are no axes to freeze on {day}: set `frozen_on` later. {error}") from error
     fitted = table.players["fitted"].to_numpy()
-    return Frozen(
+    return FrozenRows(
         day,
         tuple(compress(table.players["player_id"].to_pylist(), fitted)),
         tuple(feature.name for feature in table.features),

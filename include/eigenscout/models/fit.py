@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     import pyarrow as pa
 
     from eigenscout.core.features import FeatureTable
-    from eigenscout.models.axis_history import Frozen
+    from eigenscout.models.axis_history import FrozenRows
     from eigenscout.models.job import FitJob
 
 __all__ = ["FittedModel", "ModelSummary", "fit"]
@@ -50,9 +50,9 @@ def fit(job: FitJob) -> FittedModel:
         pca = fit_pca(rows, threshold=job.threshold, standardize=job.standardize, names=names)
     except InputError as error:
         raise type(error)(f"Model '{table.model}': {error}") from error
-    pca = pca.with_signs(Axes.of(pca, names).cosines(axis_history.stance.axes))
+    pca = pca.with_signs(Axes.of(pca, names).cosines(axis_history.signed.axes))
     axes = Axes.of(pca, names)
-    labels = label_axes(list(compress(table.features, pca.varying)), axes.as_named(axis_history.stance.named).weights)
+    labels = label_axes(list(compress(table.features, pca.varying)), axes.as_named(axis_history.signed.named).weights)
     tables = Tabulation(table, pca, fitted, still_here, labels, axes.degrees_from(axis_history.previous)).tables()
 
     constant = tuple(
@@ -74,7 +74,7 @@ def fit(job: FitJob) -> FittedModel:
     return FittedModel(table.model, tables, table.findings + constant, summary)
 
 
-def _with_frozen_features(table: FeatureTable, frozen: Frozen) -> FeatureTable:
+def _with_frozen_features(table: FeatureTable, frozen: FrozenRows) -> FeatureTable:
     """Today's table with the features of the frozen day, which may have had no data yet for some."""
     today = [feature.name for feature in table.features]
     if lost := [name for name in frozen.features if name not in today]:

@@ -20,22 +20,24 @@ class AxesMemo:
         self.changed = False
         self._salt = salt
         seal, body = (stored or b"")[:_SEAL_BYTES], (stored or b"")[_SEAL_BYTES:]
-        self._stances = msgspec.msgpack.decode(body, type=dict[bytes, SignedAxes]) if seal == self._seal(body) else {}
+        self._remembered = (
+            msgspec.msgpack.decode(body, type=dict[bytes, SignedAxes]) if seal == self._seal(body) else {}
+        )
 
     def recall(self, key: bytes) -> SignedAxes | None:
-        if key in self._stances:
-            self._stances[key] = self._stances.pop(
+        if key in self._remembered:
+            self._remembered[key] = self._remembered.pop(
                 key
             )  # the most recently used go last, and are the last to be dropped
-        return self._stances.get(key)
+        return self._remembered.get(key)
 
-    def keep(self, key: bytes, stance: SignedAxes) -> None:
-        self._stances[key] = stance
+    def keep(self, key: bytes, signed: SignedAxes) -> None:
+        self._remembered[key] = signed
         self.changed = True
 
     def dump(self) -> bytes:
         kept, size = [], 0
-        for entry in reversed(self._stances.items()):
+        for entry in reversed(self._remembered.items()):
             size += len(msgspec.msgpack.encode(entry))
             if size > MAX_BYTES:
                 break

@@ -46,22 +46,22 @@ class SignTracker:
         self._timeline, self._nights, self._standardize, self._memo = timeline, _planned[timeline], standardize, memo
         self._fitted = cache(self._fit)
 
-    def stance(self, day: date) -> SignedAxes:
+    def signed(self, day: date) -> SignedAxes:
         played = bisect_right(self._nights, day, key=lambda night: night.day)
         position = played - 1 if played else None
         unknown, known = [], None
         while position is not None and not (known := self._memo.recall(self._nights[position].key)):
             unknown.append(position)
             position = self._nights[position].follows
-        stance = known or SignedAxes()
+        signed = known or SignedAxes()
         for position in reversed(unknown):
             night = self._nights[position]
             if night.opens_stretch and night.follows is not None:
-                stance = self._leap(stance, night.follows, position)
+                signed = self._leap(signed, night.follows, position)
             else:
-                stance = self._step(stance, position)
-            self._memo.keep(night.key, stance)
-        return stance
+                signed = self._step(signed, position)
+            self._memo.keep(night.key, signed)
+        return signed
 
     def _step(self, before: SignedAxes, position: int) -> SignedAxes:
         return before.followed_by(self._fitted(position).axes, self._timeline.convention.axes)

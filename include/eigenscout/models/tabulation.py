@@ -145,13 +145,12 @@ class Tabulation:
         }
 
     def _neighbours(self) -> Columns:
-        retained = self._coordinates[:, : self.pca.k]
-        player, rank, neighbour, distance = nearest(retained, self._established, NEIGHBOUR_COUNT)
+        found = nearest(self._coordinates[:, : self.pca.k], self._established, NEIGHBOUR_COUNT)
         return {
-            "player_id": self._ids.take(player),
-            "rank": rank,
-            "neighbour_id": self._ids.take(neighbour),
-            "distance": distance,
+            "player_id": self._ids.take(found.player),
+            "rank": found.rank,
+            "neighbour_id": self._ids.take(found.neighbour),
+            "distance": found.distance,
         }
 
 

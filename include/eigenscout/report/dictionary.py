@@ -4,7 +4,6 @@ import sys
 from collections.abc import Iterable, Sequence
 
 from eigenscout.core.table import STAMP, Column, Table
-from eigenscout.publish.catalog import HISTORY_TABLES
 from eigenscout.publish.manifest import MANIFEST, Manifest
 from eigenscout.sports.registry import published_tables
 from eigenscout.store.store import CURRENT, HISTORY, POINTER, RELEASES
@@ -41,7 +40,7 @@ def data_dictionary() -> str:
         "Each table is a Snappy parquet file with flat columns. No schema depends on k, the number of retained\n"
         "components. [BI tools](bi-tools.md) shows how to read them.",
         _grid(("Table", "Content", "In history"), map(_overview, TABLES.values())),
-        "Only a release of cricket matches has `batting` and `bowling`. Every table begins with these columns:",
+        "A release has the tables of its own sport alone. Every table begins with these columns:",
         _columns(STAMP),
         "## In the store",
         _grid(("Path", "Content"), ((f"`{path}`", content) for path, content in _LAYOUT.items())),
@@ -53,7 +52,7 @@ def data_dictionary() -> str:
 
 
 def _overview(table: Table) -> tuple[str, ...]:
-    return f"[`{table.name}`](#{table.name})", table.description, "yes" if table.name in HISTORY_TABLES else ""
+    return f"[`{table.name}`](#{table.name})", table.description, "yes" if table.in_history else ""
 
 
 def _section(table: Table) -> tuple[str, ...]:

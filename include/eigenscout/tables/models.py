@@ -6,7 +6,7 @@ SHARE = (0, 1)
 AT_LEAST_ZERO = (0, None)
 
 MODEL = Column("model", "string", "The model's name in the config.")
-PLAYER_ID = Column("player_id", "string", "Cricsheet's registry id, or the key of your own table.")
+PLAYER_ID = Column("player_id", "string", "The player's id in the source, or the key of your own table.")
 COMPONENT = Column("component", "int64", "The principal component, counted from 1.", bounds=(1, None))
 FEATURE = Column("feature", "string", "The feature's name.")
 
@@ -19,8 +19,8 @@ PLAYERS = Table(
         PLAYER_ID,
         Column("player", "string", "The latest name used up to `as_of`."),
         Column("team", "string", "The latest team played for.", nullable=True),
-        Column("balls", "int64", "The sample: balls faced or bowled in the window.", True, AT_LEAST_ZERO),
-        Column("balls_elsewhere", "int64", "Balls in other leagues that the estimates use too.", True, AT_LEAST_ZERO),
+        Column("balls", "int64", "The sample in the window, in the model's `sample_unit`.", True, AT_LEAST_ZERO),
+        Column("balls_elsewhere", "int64", "The sample from other leagues that the estimates use too.", True, AT_LEAST_ZERO),
         Column("fitted", "bool", "Whether the player helps define the axes. The rest are projected onto them."),
         Column(
             "established", "bool", "Whether the sample is large enough for the player to be offered as a neighbour."
@@ -33,6 +33,7 @@ PLAYERS = Table(
         Column("t2", "double", "Hotelling's T² over the retained components.", bounds=AT_LEAST_ZERO),
         Column("residual", "double", "The distance from the retained space.", bounds=AT_LEAST_ZERO),
     ),
+    in_history=True,
 )
 
 SCORES = Table(
@@ -48,6 +49,7 @@ SCORES = Table(
         Column("cos2", "double", "The component's share of the squared distance from the centre.", True, SHARE),
         Column("contribution", "double", "The player's share of the component. Null if projected.", True, SHARE),
     ),
+    in_history=True,
 )
 
 LOADINGS = Table(
@@ -63,6 +65,7 @@ LOADINGS = Table(
         Column("contribution", "double", "The feature's share of the component.", bounds=SHARE),
         Column("cos2", "double", "The component's share of the feature's variance.", bounds=SHARE),
     ),
+    in_history=True,
 )
 
 VARIANCE = Table(
@@ -82,6 +85,7 @@ VARIANCE = Table(
         Column("drift", "double", "Degrees turned since the previous match day.", True, (0, 180)),
         Column("near_tie", "bool", "Whether a neighbouring eigenvalue is so close that the two axes may mix."),
     ),
+    in_history=True,
 )
 
 FEATURES = Table(
@@ -96,6 +100,7 @@ FEATURES = Table(
         Column("value", "double", "What enters the PCA."),
         Column("z", "double", "`value`, less `scaling.mean`, over `scaling.scale`."),
     ),
+    in_history=True,
 )
 
 SCALING = Table(
