@@ -109,7 +109,7 @@ def test_a_missing_source_is_named(site):
         site.run()
 
 
-@pytest.mark.parametrize("limit", ["MAX_FILES", "MAX_UNPACKED_BYTES", "_MAX_DIRECTORY_BYTES"])
+@pytest.mark.parametrize("limit", ["MAX_FILES", "MAX_UNPACKED_BYTES"])
 def test_limits_refuse_before_anything_is_read(site, matches, monkeypatch, limit):
     monkeypatch.setattr(entries, limit, 10)
     monkeypatch.delattr(parsing, "read_entry")

@@ -3,9 +3,9 @@
 import hashlib
 import logging
 import threading
-import time
-from email.utils import formatdate
+from datetime import UTC, datetime
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from types import SimpleNamespace
 
 import pytest
 
@@ -62,11 +62,12 @@ def test_an_unchanged_archive_is_not_downloaded_again(site, league, server):
     assert server.answers == [200, 304, 200]
 
 
-def test_retries_wait_as_long_as_the_server_asks(site, server):
-    in_a_minute = formatdate(time.time() + 60, usegmt=True)
+def test_retries_wait_as_long_as_the_server_asks(site, server, monkeypatch):
+    monkeypatch.setattr(download, "datetime", SimpleNamespace(now=lambda _: datetime(2026, 5, 1, 12, tzinfo=UTC)))
+    in_a_minute = "Fri, 01 May 2026 12:01:00 GMT"
     server.script = [(429, {"Retry-After": 17}, b""), (503, {"Retry-After": in_a_minute}, b""), (500, {}, b"")]
     assert len(site.run().changes.added) == 15
-    assert server.waits == [17, pytest.approx(55, abs=6), 4]
+    assert server.waits == [17, 60, 4]
 
 
 def test_a_long_wait_is_left_to_the_scheduler(site, server):

@@ -12,7 +12,6 @@ from eigenscout.errors import InputError
 MAX_FILES = 500_000
 MAX_ZIP_BYTES = 4 << 30
 MAX_UNPACKED_BYTES = 64 << 30
-_MAX_DIRECTORY_BYTES = 128 * MAX_FILES
 
 
 class Member(NamedTuple):
@@ -56,25 +55,18 @@ def list_folder(folder: Path, skip: Path | None) -> list[Entry]:
         entries += [
             list_file(path, _printable(path.relative_to(folder).as_posix())) for path in paths if path.is_file()
         ]
-        if len(entries) > MAX_FILES:
-            raise InputError(f"{folder} holds more than the limit of {MAX_FILES:,} files. Split it.")
+        _check_count(str(folder), len(entries))
     return entries
 
 
 def list_zip(path: Path, shown: str, prefix: str = "") -> list[Entry]:
     """Read only the zip's directory, whose checksums tell what has changed."""
-    too_many = InputError(f"{shown} holds more than the limit of {MAX_FILES:,} files. Split it.")
     try:
-        with path.open("rb") as file:
-            # ZipFile would load a directory of any size before it could be counted.
-            end = zipfile._EndRecData(file)  # type: ignore[attr-defined]
-            if end and end[zipfile._ECD_SIZE] > _MAX_DIRECTORY_BYTES:  # type: ignore[attr-defined]
-                raise too_many
-            members = zipfile.ZipFile(file).infolist()
+        with zipfile.ZipFile(path) as archive:
+            members = archive.infolist()
     except (zipfile.BadZipFile, NotImplementedError, UnicodeError) as error:
         raise InputError(f"{shown} is cut off or is not a zip ({error}). Download it again.") from None
-    if len(members) > MAX_FILES:
-        raise too_many
+    _check_count(shown, len(members))
     if sum(member.file_size for member in members) > MAX_UNPACKED_BYTES:
         raise InputError(f"{shown} unpacks to more than the limit of {MAX_UNPACKED_BYTES >> 30} GiB. Split it.")
     entries, location = [], str(path)
@@ -108,6 +100,11 @@ def read_entry(entry: Entry) -> bytes:
         except (struct.error, deflate.DeflateError):
             pass
     raise InputError(f"The zip that holds {entry.name} is damaged, or changed while it was read. Download it again.")
+
+
+def _check_count(shown: str, files: int) -> None:
+    if files > MAX_FILES:
+        raise InputError(f"{shown} holds more than the limit of {MAX_FILES:,} files. Split it.")
 
 
 def _printable(name: str) -> str:

@@ -1,6 +1,5 @@
 """Open a source, wherever it is, as a list of local files."""
 
-import os
 import zipfile
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -25,16 +24,25 @@ class Listing:
 
 
 def list_source(source: Source, known: SourceState, config: Settings, sport: Sport, scratch: Path) -> Listing | None:
-    """Return None where the server says that nothing has changed. Downloads go into `scratch`."""
+    """Return None where the server says that nothing has changed. Downloads go into `scratch`.
+
+    Each kind of source is one function of these arguments, and one line here.
+    """
+    if local_path(source.path):
+        lister = _from_disk
+    elif is_web(source.path):
+        lister = _from_web
+    else:
+        lister = _from_object_storage
     with translate_io_errors("read", source.path):
-        if path := local_path(source.path):
-            if path.is_dir():
-                return _folder(source, list_folder(path.resolve(), _store_beside(path, config)), sport)
-            return _file(source, path, sport, {})
-        copy = scratch / os.urandom(8).hex()
-        if is_web(source.path):
-            return _from_web(source, known, sport, copy)
-        return _from_object_storage(source, known, config, sport, copy)
+        return lister(source, known, config, sport, scratch)
+
+
+def _from_disk(source: Source, known: SourceState, config: Settings, sport: Sport, scratch: Path) -> Listing | None:
+    path = Path(source.path.removeprefix("file://"))
+    if path.is_dir():
+        return _folder(source, list_folder(path.resolve(), _store_beside(path, config)), sport)
+    return _file(source, path, sport, {})
 
 
 def _store_beside(folder: Path, config: Settings) -> Path | None:
@@ -44,9 +52,10 @@ def _store_beside(folder: Path, config: Settings) -> Path | None:
     return store and store.resolve()
 
 
-def _from_web(source: Source, known: SourceState, sport: Sport, copy: Path) -> Listing | None:
+def _from_web(source: Source, known: SourceState, config: Settings, sport: Sport, scratch: Path) -> Listing | None:
     from eigenscout.system.download import download
 
+    copy = scratch / "download"
     conditions = download(source.path, copy, limit=MAX_ZIP_BYTES, conditions=known.conditions)
     if conditions is None:
         return None
@@ -56,10 +65,10 @@ def _from_web(source: Source, known: SourceState, sport: Sport, copy: Path) -> L
 
 
 def _from_object_storage(
-    source: Source, known: SourceState, config: Settings, sport: Sport, copy: Path
+    source: Source, known: SourceState, config: Settings, sport: Sport, scratch: Path
 ) -> Listing | None:
     files, root = filesystem(source.path, config.storage_options)
-    root = root.rstrip("/")
+    root, copy = root.rstrip("/"), scratch / "download"
     found = {key: info for key, info in files.find(root, detail=True).items() if not key.endswith("/")}
     if not found and not files.exists(root):
         raise FileNotFoundError(root)

@@ -71,7 +71,7 @@ def decode(file: str, content: bytes) -> MatchFile:
     return decoded
 
 
-def score(file: str, decoded: MatchFile) -> tuple[Match, Scorebook]:
+def flatten(file: str, decoded: MatchFile) -> tuple[Match, Scorebook]:
     info = decoded.info
     book = Scorebook(info)
     sides = {team: _list_players(book, team) for team in info.teams}
