@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from eigenscout.config import Source
+from eigenscout.core.settings import Source
 from eigenscout.errors import ConfigError, InputError, StoreError, ValidationError
 from eigenscout.ingest.identity import source_key
 from eigenscout.pipeline.validate import forget

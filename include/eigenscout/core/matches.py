@@ -39,6 +39,9 @@ class Match(Struct, frozen=True, array_like=True, gc=False):
     segment: str = ""  # the stored file that holds its rows
     players: tuple[str, ...] = ()  # for a sport that needs them to tell a correction from a clash
     play_digest: str = ""  # of the play alone, by which to know the match under another id; empty if too slight
+    figures_digest: str = ""  # of the day and the figures in use: only a change to these is a correction
+    outline: str = ""  # what the sport needs to judge a correction without loading rows, in its own short encoding
+    placeholder: bool = False  # nothing was played, so any other version of the match replaces it
 
 
 class Rejection(Struct, frozen=True, array_like=True, gc=False):
