@@ -1,13 +1,11 @@
 """The page of a cricket release, in a browser. Expected values are read from the published tables by DuckDB."""
 
 import csv
-import dataclasses
 import re
 from itertools import combinations
 
 import duckdb
 import pytest
-from msgspec.structs import replace
 from scipy.stats import percentileofscore
 
 from eigenscout.publish.release import open_release
@@ -201,16 +199,6 @@ def test_the_real_ipl_on_a_store_that_has_run_once(open_report, ipl_config):
     assert "°" in tab.page.inner_text(".turns:visible")
     tab.find("Virat Kohli")
     assert tab.texts(".who h2") == ["V Kohli"]
-
-
-def test_a_mirrored_axis_is_drawn_from_high_to_low(open_report, release, query):
-    models = {name: replace(model, mirrored=(1,)) for name, model in release.manifest.models.items()}
-    tab = open_report(dataclasses.replace(release, manifest=replace(release.manifest, models=models)))
-    [(high,)] = query("select high_label from variance where component = 1")
-    assert f"← {high}" in set(tab.texts("#map .axis_names text")) & set(tab.texts("#panel h3"))
-    dot = min(tab.boxes("#map .players_shown path"), key=lambda box: box["left"] + box["right"])
-    tab.page.mouse.click((dot["left"] + dot["right"]) / 2, (dot["top"] + dot["bottom"]) / 2)
-    assert [tuple(tab.texts(".who h2"))] == query("select arg_max(player, pc1) from players where balls >= 100")
 
 
 def test_search_reaches_the_other_model(open_report, ipl_config):

@@ -108,7 +108,6 @@ def _axes(variance: pa.Table, summary: ModelSummary) -> list[Axis]:
             row["high_label"],
             row["ratio"],
             row["eigenvalue"] ** 0.5,
-            row["component"] in summary.mirrored,
         )
         for row in variance[: np.clip(summary.k, 2, MAX_AXES)].to_pylist()
         if row["eigenvalue"] > 0

@@ -13,7 +13,6 @@ class Axis(Struct, frozen=True):
     high: str
     ratio: float  # NaN for the stand-in that spreads out the dots of a model with one component
     spread: float  # the standard deviation of the fitted players' scores
-    mirrored: bool = False  # the map draws it from high to low
 
 
 class Component(Struct, frozen=True):

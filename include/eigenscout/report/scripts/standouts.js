@@ -10,7 +10,7 @@ function standouts() {
     const axis = state.model.axes[at];
     const beyond = axis.name ? pool.filter((player) => sign * player.scores[at] > 0) : [];
     const furthest = beyond.sort((a, b) => sign * (b.scores[at] - a.scores[at])).slice(0, STANDOUTS);
-    const arrow = (at === state.x ? "←→" : "↓↑")[Number(sign > 0 !== axis.mirrored)];
+    const arrow = (at === state.x ? "←→" : "↓↑")[Number(sign > 0)];
     const rows = furthest.map((player) => playerRow(player, el("small", {}, player.team)));
     return rows.length > 0 && [el("h3", {}, `${arrow} ${sign > 0 ? axis.high : axis.low}`), el("ul.players", {}, rows)];
   };
