@@ -31,7 +31,8 @@ STYLES = ("page", "map", "card", "details", "print")
 MAX_FINDINGS = 200
 
 
-def render_page(report: Report) -> bytes:
+def render_page(report: Report, links: Sequence[object] = ()) -> bytes:
+    """`links`, each with a `label`, an `href` and whether it is `current`, make a bar above the page."""
     data = {
         "models": report.models,
         "opening": report.models.index(report.opening),
@@ -42,22 +43,32 @@ def render_page(report: Report) -> bytes:
     # An escaped "<" is the same JSON, and cannot end the element that holds it.
     payload = msgspec.json.encode(data).decode().replace("<", "\\u003c")
     scripts = [library(), _joined("scripts/{}.js", SCRIPTS)]
-    return render("report", scripts, report=report, manifest=report.manifest, findings=report.findings, data=payload)
+    return render(
+        "report", scripts, report=report, manifest=report.manifest, findings=report.findings, data=payload, links=links
+    )
 
 
 def long_date(day: date) -> str:
     return f"{day.day} {day:%B %Y}"
 
 
-def render(template: str, scripts: Sequence[str] = (), **values: object) -> bytes:
-    style = _joined("styles/{}.css", STYLES)
+def render(
+    template: str,
+    scripts: Sequence[str] = (),
+    styles: Sequence[str] = STYLES,
+    links: Sequence[object] = (),
+    **values: object,
+) -> bytes:
+    style = _joined("styles/{}.css", styles)
     script_sources = " ".join(map(_source, scripts)) or "'none'"
     policy = (
         f"default-src 'none'; script-src {script_sources}; style-src {_source(style)}; "
         "img-src data:; base-uri 'none'; form-action 'none'"
     )
     page = _templates().get_template(f"{template}.html")
-    return page.render(values, policy=policy, style=style, scripts=scripts, max_findings=MAX_FINDINGS).encode()
+    return page.render(
+        values, policy=policy, style=style, scripts=scripts, links=links, max_findings=MAX_FINDINGS
+    ).encode()
 
 
 @cache
