@@ -7,7 +7,7 @@ import pytest
 from eigenscout.core.settings import Source
 from eigenscout.errors import ConfigError, InputError, StoreError, ValidationError
 from eigenscout.ingest.identity import source_key
-from eigenscout.pipeline.validate import forget
+from eigenscout.pipeline.forget import forget
 from eigenscout.simulation import write_folder, write_zip
 from tests.site import Site, corrected, first, release_id
 

@@ -42,6 +42,8 @@ class Match(Struct, frozen=True, array_like=True, gc=False):
     figures_digest: str = ""  # of the day and the figures in use: only a change to these is a correction
     outline: str = ""  # what the sport needs to judge a correction without loading rows, in its own short encoding
     placeholder: bool = False  # nothing was played, so any other version of the match replaces it
+    play_digests: tuple[str, ...] = ()  # two ids that share one of these on one day are the same match
+    origin: str = ""  # the kind of file that it came from, where the sport reads several
 
 
 class Rejection(Struct, frozen=True, array_like=True, gc=False):
@@ -64,6 +66,7 @@ class Reading:
     matches: Sequence[Match]
     tables: dict[str, pa.Table]
     rejections: Sequence[Rejection]
+    skipped: Sequence[str] = ()  # a sentence on each file that holds something other than matches
 
 
 class RowLoader(Protocol):

@@ -48,14 +48,14 @@ def admit(
     fresh: set[str] = set()
     for scan in batch.scans:
         stale = not ledger.source(scan.key) and _is_old_archive(scan, before)
-        if not (holdings := ledger.source(scan.key)):
-            ledger.sources.append(holdings := SourceState(scan.key, scan.name))
-        known = {match.digest for match in holdings.matches.values()}
+        if not (source := ledger.source(scan.key)):
+            ledger.sources.append(source := SourceState(scan.key, scan.name))
+        known = {match.digest for match in source.matches.values()}
         fresh |= set() if stale else {match.digest for match in scan.matches} - known
-        quarantined += enter(scan, holdings, stored, faults, sport, trusting=accept_withdrawals)
-        holdings.rules = rules
+        quarantined += enter(scan, source, stored, faults, sport, trusting=accept_withdrawals)
+        source.rules = rules
         if scan.full:
-            dropped[scan.key] = [holdings.matches.pop(key) for key in holdings.matches.keys() - holdings.listed()]
+            dropped[scan.key] = [source.matches.pop(key) for key in source.matches.keys() - source.listed()]
     if not accept_withdrawals:
         check_withdrawals(ledger, dropped)
     ledger.ties = settle_ties(ledger, read, before, fresh)
@@ -82,7 +82,7 @@ def _validate(
     versions = {match.digest: match for scan in batch.scans for match in scan.matches} | dict(stored)
     faults = {digest: match.faults for digest, match in judged.items() if match.faults}
     if unjudged := [match for digest, match in versions.items() if digest not in judged]:
-        from eigenscout.store.segments import Segments
+        from eigenscout.ingest.segments import Segments
         from eigenscout.validation.matches import find_faults
 
         faults |= find_faults(unjudged, Segments(store), sport, config.expectations, are_all=not judged)
@@ -100,7 +100,7 @@ def _to_check_jointly(admitted: Mapping[str, Match], config: Settings, sport: Sp
 def _check_jointly(ledger: Ledger, admitted: Mapping[str, Match], config: Settings, sport: Sport, store: Store) -> None:
     matches, state = _to_check_jointly(admitted, config, sport)
     if matches and state != ledger.checked_jointly:
-        from eigenscout.store.segments import Segments
+        from eigenscout.ingest.segments import Segments
         from eigenscout.validation.matches import check_jointly
 
         check_jointly(matches, Segments(store), sport, config.expectations)

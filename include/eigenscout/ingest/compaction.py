@@ -8,13 +8,20 @@ from msgspec.structs import replace
 from eigenscout.core.matches import Match
 from eigenscout.ingest.ledger import Ledger, SegmentSize
 from eigenscout.store import Store
-from eigenscout.store.store import SEGMENTS
+from eigenscout.store.store import SEGMENTS, Document
 
 SMALL_BYTES = 256 << 10
 MOST_SMALL_SEGMENTS = 8
 
 
-def compact(ledger: Ledger, store: Store) -> list[str]:
+def save(ledger: Ledger, document: Document[Ledger], store: Store) -> None:
+    unused = _compact(ledger, store)
+    document.save(ledger)
+    store.files.delete(unused)
+    store.sweep(ledger.segments)
+
+
+def _compact(ledger: Ledger, store: Store) -> list[str]:
     """Write merged segments, point `ledger` at them, and return the files to delete once it is saved."""
     live: dict[str, dict[str, Match]] = defaultdict(dict)
     for match in ledger.held():
@@ -31,7 +38,7 @@ def compact(ledger: Ledger, store: Store) -> list[str]:
 
 
 def _merge(ledger: Ledger, store: Store, matches: list[Match]) -> None:
-    from eigenscout.store.segments import Segments
+    from eigenscout.ingest.segments import Segments
 
     name, content = os.urandom(10).hex(), Segments(store).repack(matches)
     store.files.write({f"{SEGMENTS}/{name}": content})

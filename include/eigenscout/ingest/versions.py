@@ -15,17 +15,17 @@ Faults = Mapping[str, tuple[Finding, ...]]  # by Match.digest
 
 
 def enter(
-    scan: Scan, holdings: SourceState, stored: Mapping[str, Match], faults: Faults, sport: Sport, *, trusting: bool
+    scan: Scan, source: SourceState, stored: Mapping[str, Match], faults: Faults, sport: Sport, *, trusting: bool
 ) -> list[str]:
     """Apply one source's news, and return the files that it newly quarantines. `trusting` overrules objections."""
     rejected = list(scan.rejections)
     versions: dict[str, dict[str, str]] = defaultdict(dict)
     arrivals = []
     for match in scan.matches:
-        held, failed = holdings.matches.get(match.id), faults.get(match.digest, ())
+        held, failed = source.matches.get(match.id), faults.get(match.digest, ())
         differs = not held or held.digest != match.digest
         if held and differs:
-            seen = holdings.files.get(match.file)
+            seen = source.files.get(match.file)
             is_old = bool(seen and _is_old(match, seen, scan))
             if not (trusting or is_old) and (objection := sport.objection(held, match)):
                 failed += (Finding("not_a_correction", objection),)
@@ -37,11 +37,11 @@ def enter(
             continue
         versions[match.file][match.id] = match.digest
         if not held or match.revision >= held.revision:
-            holdings.matches[match.id] = replace(match, faults=failed, segment=stored.get(match.digest, match).segment)
+            source.matches[match.id] = replace(match, faults=failed, segment=stored.get(match.digest, match).segment)
             arrivals += [match] if differs else []
-    news = _note_files(scan, holdings, versions, rejected)
-    _drop_old_ids(holdings, arrivals)
-    holdings.place, holdings.reading_rules, holdings.conditions = scan.place, sport.reading_rules, scan.conditions
+    news = _note_files(scan, source, versions, rejected)
+    _drop_old_ids(source, arrivals)
+    source.place, source.reading_rules, source.conditions = scan.place, sport.reading_rules, scan.conditions
     return news
 
 
@@ -63,34 +63,34 @@ def _was_corrected_since(match: Match, held: Match, seen: SeenFile, scan: Scan, 
 
 
 def _note_files(
-    scan: Scan, holdings: SourceState, versions: dict[str, dict[str, str]], rejected: Sequence[Rejection]
+    scan: Scan, source: SourceState, versions: dict[str, dict[str, str]], rejected: Sequence[Rejection]
 ) -> list[str]:
     rejections: dict[str, list[Rejection]] = defaultdict(list)
     for rejection in rejected:
         rejections[rejection.file].append(rejection)
         if rejection.match_id:
             versions[rejection.file][rejection.match_id] = ""
-    earlier = {name: holdings.quarantine.pop(name, None) for name in (*scan.gone, *scan.stamps)}
+    earlier = {name: source.quarantine.pop(name, None) for name in (*scan.gone, *scan.stamps)}
     for name in scan.gone:
-        del holdings.files[name]
+        del source.files[name]
     for name, stamp in scan.stamps.items():
         # A file too broken to say which matches it holds still vouches for those that it held.
         is_mute = any(not rejection.match_id for rejection in rejections.get(name, ()))
-        last_known = holdings.files[name].matches if is_mute and name in holdings.files else {}
-        holdings.files[name] = SeenFile(stamp, last_known | versions[name])
+        last_known = source.files[name].matches if is_mute and name in source.files else {}
+        source.files[name] = SeenFile(stamp, last_known | versions[name])
     news = []
     for name, reasons in rejections.items():
         if (same := earlier[name]) and same.rejections == reasons:
-            holdings.quarantine[name] = same
+            source.quarantine[name] = same
         else:
-            holdings.quarantine[name] = Quarantine(reasons)
+            source.quarantine[name] = Quarantine(reasons)
             news.append(name)
     return news
 
 
-def _drop_old_ids(holdings: SourceState, arrivals: Sequence[Match]) -> None:
+def _drop_old_ids(source: SourceState, arrivals: Sequence[Match]) -> None:
     """A match that has left its file, while its very figures arrived there under a new id, has been renamed."""
     if renamed := {(match.file, match.play_digest) for match in arrivals if match.play_digest}:
-        for match_id in holdings.matches.keys() - holdings.listed():
-            if ((held := holdings.matches[match_id]).file, held.play_digest) in renamed:
-                del holdings.matches[match_id]
+        for match_id in source.matches.keys() - source.listed():
+            if ((held := source.matches[match_id]).file, held.play_digest) in renamed:
+                del source.matches[match_id]

@@ -3,21 +3,21 @@
 import msgspec
 from msgspec.structs import replace
 
-from eigenscout.config import Config, parse_config
+from eigenscout.config import Config
 from eigenscout.core.progress import Progress, silent
 from eigenscout.core.sport import Sport
-from eigenscout.errors import InputError, StoreError
+from eigenscout.errors import StoreError
 from eigenscout.ingest.admit import admit, is_due
-from eigenscout.ingest.compaction import compact
-from eigenscout.ingest.guards import MOST_WITHDRAWALS, check_quarantine
-from eigenscout.ingest.identity import follow_moves, source_key, sources_by_key
+from eigenscout.ingest.compaction import save
+from eigenscout.ingest.guards import check_quarantine
+from eigenscout.ingest.identity import follow_moves, sources_by_key
 from eigenscout.ingest.ledger import Changes, Ledger, read_ledger
 from eigenscout.ingest.scan import Batch, discard, scan
+from eigenscout.pipeline.forget import forget  # noqa: F401  (until cli/store.py has moved)
 from eigenscout.pipeline.ingest import BATCH_FILE
 from eigenscout.sports.registry import sport_of
 from eigenscout.store import Store
-from eigenscout.store.store import SEGMENTS, Document
-from eigenscout.system.locations import display
+from eigenscout.store.store import SEGMENTS
 from eigenscout.validation.expectations import check_tables_exist
 from eigenscout.validation.gate import load_great_expectations
 
@@ -42,45 +42,12 @@ def validate(
             except Exception:
                 discard(store, batch)
                 raise
-            _save(ledger, document, store)
+            save(ledger, document, store)
     # A source that is left out cannot repair its files, but new expectations judge its matches too.
     keys = sources_by_key(config)
     sources = [source if source.key in keys else replace(source, quarantine={}) for source in ledger.sources]
     check_quarantine(sources, config.exclude_matches)
     return changes
-
-
-def forget(store: Store, location: str, *, accept_withdrawals: bool = False) -> Changes:
-    """Drop a source, known by its path, its URL or its bare name, and withdraw the matches that no other holds."""
-    store.require()
-    [source] = parse_config({"sources": location}, origin="The options").sources
-    with store.lock("ingest"):
-        ledger, document = read_ledger(store)
-        known = ledger.source(source_key(source))
-        found = [known] if known else [one for one in ledger.sources if one.name == location]
-        if len(found) != 1:
-            names = ", ".join(one.name for one in ledger.sources)
-            raise StoreError(
-                f"{display(location)} is not exactly one of the store's sources: {names}. "
-                "Give the path from which it was read, or a name that only it has."
-            )
-        ledger.sources.remove(found[0])
-        withdrawn = sorted(found[0].matches.keys() - {match.id for match in ledger.held()})
-        if len(withdrawn) > MOST_WITHDRAWALS and not accept_withdrawals:
-            raise InputError(
-                f"No other source holds {len(withdrawn):,} of the matches of {source.name}. "
-                "Nothing was changed. To withdraw them, add --accept-withdrawals."
-            )
-        ledger.record(changes := Changes(withdrawn=tuple(withdrawn)))
-        _save(ledger, document, store)
-    return changes
-
-
-def _save(ledger: Ledger, document: Document[Ledger], store: Store) -> None:
-    unused = compact(ledger, store)
-    document.save(ledger)
-    store.files.delete(unused)
-    store.sweep(ledger.segments)
 
 
 def _claim(store: Store, folder: str, ledger: Ledger, *, usable: bool) -> Batch | None:
