@@ -3,7 +3,6 @@
 import json
 import subprocess
 import sys
-import time
 
 from eigenscout.publish.release import open_release
 from eigenscout.simulation import write_zip
@@ -14,18 +13,19 @@ RACE = """
 import json, os, sys
 from datetime import date
 from pathlib import Path
-import s3fs
-from eigenscout import pipeline
-from eigenscout.validation.gate import load_great_expectations
+import great_expectations, s3fs
+from eigenscout.pipeline.ingest import ingest
+from eigenscout.pipeline.publish import publish
+from eigenscout.pipeline.validate import validate
 from tests.site import Site
 
-load_great_expectations()
 for source, *days in json.loads(sys.argv[3]):
     if not os.fork():
         config = Site(Path(sys.argv[1]), sys.argv[2]).config(sources=[source])
         for day in days:
             validate(config, ingest(config))
             publish(config, date.fromisoformat(day))
+            os.write(1, b"committed\\n")
         sys.exit()
 sys.exit(any([os.wait()[1] for _ in range(8)]))
 """
@@ -43,17 +43,15 @@ def test_eight_processes_end_on_the_right_release_and_a_reader_sees_only_whole_o
             {one: matches[one] for one in (key, keys[number])}, any_site.folder / f"recently_{number}.zip"
         )
         racers.append([str(source), str(last_day), str(day_of(matches[key]))])
-    seen = []
-    with subprocess.Popen(
-        [sys.executable, "-c", RACE, any_site.folder, any_site.settings["store"], json.dumps(racers)]
-    ) as race:
-        while race.poll() is None:
+    seen = [open_release(any_site.store).manifest.as_of]
+    command = [sys.executable, "-c", RACE, any_site.folder, any_site.settings["store"], json.dumps(racers)]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as race:
+        for _ in race.stdout:  # a line for each commit, while the others are still at work
             release = open_release(any_site.store)
-            assert len(release.contents()) == 10  # each checked against the manifest
+            assert len(release.contents()) == len(release.manifest.files) > 1  # each checked against the manifest
             seen.append(release.manifest.as_of)
-            time.sleep(0.1)
     assert race.returncode == 0
-    assert seen[0] < seen[-1]
+    assert (len(seen), seen[-1]) == (17, last_day)
     assert seen == sorted(seen)
     fresh = rebuild(matches)
     assert any_site.pointer() == fresh.pointer()

@@ -7,7 +7,8 @@ import pytest
 
 from eigenscout import pipeline
 from eigenscout.errors import StoreError
-from eigenscout.pipeline.publisher import Publisher
+from eigenscout.pipeline.plan import RunInputs
+from eigenscout.pipeline.publish import publish_each
 from eigenscout.pipeline.validate import validate
 from eigenscout.publish.commit import rollback, unpin
 from eigenscout.simulation import write_zip
@@ -54,9 +55,10 @@ def test_a_slow_run_cannot_put_back_older_data(any_site, league):
     key = next(iter(matches))
     write_zip(matches, any_site.archive)
     validate(any_site.config())
-    slow = Publisher(any_site.config(), pipeline.today(), change_cohort=False)
+    slow = RunInputs(any_site.config())
     newer = release_id(any_site.run(matches | {key: corrected(matches[key])}))
-    assert slow.publish(pipeline.today()).release.manifest.release_id == newer
+    [(_, outcome)] = publish_each(slow, [pipeline.today()])
+    assert outcome.release.manifest.release_id == newer
     assert list(any_site.status().releases) == [any_site.status().releases[0]]
 
 
@@ -65,10 +67,11 @@ def test_a_slow_run_cannot_put_back_an_older_players_table(site, league):
     site.settings["players"] = players
     write_zip(first(league, 15), site.archive)
     validate(site.config())
-    slow = Publisher(site.config(), pipeline.today(), change_cohort=False)
+    slow = RunInputs(site.config())
     players.write_text("\n".join(players.read_text().splitlines()[:-20]))
     newer = release_id(site.run())
-    assert slow.publish(pipeline.today()).release.manifest.release_id == newer
+    [(_, outcome)] = publish_each(slow, [pipeline.today()])
+    assert outcome.release.manifest.release_id == newer
 
 
 def test_a_rollback_pins_until_it_is_lifted(any_site, league):

@@ -1,12 +1,11 @@
 """What S3 needs that a disk does not."""
 
-import time
-from concurrent.futures import ThreadPoolExecutor
+import queue
 
 import boto3
 import pytest
 
-from eigenscout.errors import ConfigError, StoreError
+from eigenscout.errors import ConfigError, StoreError, TransientError
 from eigenscout.store import Store, lease
 from eigenscout.store.bucket import Bucket
 from eigenscout.store.files import OvertakenError
@@ -25,24 +24,46 @@ def test_a_swap_needs_the_current_version(any_site):
     assert files.read("pointer").content == b"three"
 
 
-def test_a_lease_that_is_renewed_outlasts_its_term(bucket, monkeypatch):
-    monkeypatch.setattr(lease, "TERM_SECONDS", 2)
-    events = []
+class Clock:
+    """Stands in for `time`. Sleeping moves it on, and a lease is renewed only where a test does so."""
 
-    def wait_for_the_lock():
-        with Store(bucket).lock("publish"):
-            events.append("second")
+    def __init__(self):
+        self.now, self.on_sleep = 0.0, lambda: None
 
-    with ThreadPoolExecutor() as pool, Store(bucket).lock("publish"):
-        pool.submit(wait_for_the_lock)
-        time.sleep(3)
-        events.append("first")
-    assert events == ["first", "second"]
+    def monotonic(self):
+        return self.now
+
+    def sleep(self, seconds):
+        self.now += seconds
+        self.on_sleep()
 
 
-def test_a_holder_that_has_stalled_writes_nothing_more(bucket, monkeypatch):
-    monkeypatch.setattr(lease, "TERM_SECONDS", 0.5)
+@pytest.fixture
+def clock(monkeypatch):
+    monkeypatch.setattr(lease, "time", clock := Clock())
     monkeypatch.setattr(lease.Lease, "_keep_renewing", lambda self: None)
+    return clock
+
+
+def test_a_lease_that_is_renewed_outlasts_its_term(bucket, clock, monkeypatch):
+    monkeypatch.setattr(lease, "LOCK_PATIENCE_SECONDS", 2 * lease.TERM_SECONDS)
+    holder = Store(bucket)
+    with holder.lock("publish"):
+        clock.on_sleep = holder.files._leases[0]._renew
+        with pytest.raises(TransientError, match="still holds"), Store(bucket).lock("publish"):
+            pass
+        holder.files.write({"still": b"ours"})
+    assert clock.now >= 2 * lease.TERM_SECONDS
+
+
+def test_the_holder_keeps_renewing_its_lease(monkeypatch):
+    monkeypatch.setattr(lease, "TERM_SECONDS", 0.01)
+    writes = queue.Queue()
+    with lease.Lease("lock", lambda path: None, lambda path, content, version: writes.put(content) or "version"):
+        assert len({writes.get(timeout=60) for _ in range(3)}) == 3
+
+
+def test_a_holder_that_has_stalled_writes_nothing_more(bucket, clock):
     stalled = Store(bucket)
     with stalled.lock("publish"), Store(bucket).lock("publish"), pytest.raises(OvertakenError, match="lost its lock"):
         stalled.files.write({"published/current/players.parquet": b"late"})

@@ -1,27 +1,14 @@
-"""What the commands print. Text from users' files is never read as markup or as terminal codes."""
+"""How the commands print. Text from users' files is never read as markup or as terminal codes."""
 
-from __future__ import annotations
-
-import re
 import sys
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from datetime import date
-from typing import TYPE_CHECKING
+from typing import Any
 
 from eigenscout.core.progress import Progress, silent
-from eigenscout.system.locations import display
-
-if TYPE_CHECKING:
-    from eigenscout.models.summary import ModelSummary
-    from eigenscout.pipeline.deliver import Outcome
-
-_CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
-_LABEL_WIDTH = 12
-
-
-def printable(text: str) -> str:
-    return _CONTROL.sub("?", text)
+from eigenscout.core.text import labelled
+from eigenscout.core.text import printable as printable
+from eigenscout.core.text import shortened as shortened
 
 
 def say(text: str = "", *, error: bool = False) -> None:
@@ -31,55 +18,25 @@ def say(text: str = "", *, error: bool = False) -> None:
     print(printable(text).encode(encoding, "backslashreplace").decode(encoding), file=stream)
 
 
-def say_line(label: str, *lines: str) -> None:
-    """One entry of a summary: a label, and its lines in a column beside it."""
+def say_lines(lines: Iterable[str]) -> None:
     for line in lines:
-        say(f"{label:<{_LABEL_WIDTH - 1}} {line}")
-        label = ""
+        say(line)
 
 
-def say_outcome(outcome: Outcome, changes: str = "") -> None:
-    """The summary of a run."""
-    manifest = outcome.release.manifest
-    if outcome.is_current:
-        state = "now current" if outcome.became_current else "already current"
-    else:
-        state = "in history; a later release stays current"
-    say_line("Release", f"{manifest.release_id}, as of {manifest.as_of} ({state})")
-    if manifest.inputs.matches:
-        excluded = f", and {outcome.excluded} in exclude_matches" if outcome.excluded else ""
-        say_line(
-            "Matches", f"{manifest.inputs.matches:,} used{excluded}" + (f"; this run: {changes}" if changes else "")
-        )
-    say_models(manifest.models)
-    say_line("Notes", *_first([f"{name}: {note}" for name, notes in manifest.notes.items() for note in notes]))
-    say_line("Quarantine", *_first([f"{row.source}: {row.file}: {row.detail}" for row in outcome.quarantined]))
-    say_outdated(outcome.outdated)
-    say_line("Tables", display(outcome.release.location))
+def say_line(label: str, *lines: str) -> None:
+    say_lines(labelled(label, *lines))
 
 
-def _first(lines: Sequence[str], most: int = 5) -> list[str]:
-    return [*lines[:most], *([f"and {len(lines) - most:,} more in the quality table"] if len(lines) > most else [])]
+def say_outcome(outcome: Any, changes: Any = None) -> None:
+    from eigenscout.pipeline.summary import describe_run
+
+    say_lines(describe_run(outcome, changes))
 
 
-def say_models(models: Mapping[str, ModelSummary]) -> None:
-    for name, model in models.items():
-        facts = f"{model.players:,} players, {model.fitted:,} fitted; k = {model.k} explains {model.explained:.1%}"
-        frozen = f", frozen on {model.frozen_on}" if model.frozen_on else ""
-        say_line(name, facts + frozen + (f" ({model.scope})" if model.scope else ""))
+def say_models(models: Any) -> None:
+    from eigenscout.pipeline.summary import describe_models
 
-
-def say_outdated(days: Sequence[date], *, most: int = 10) -> None:
-    if days:
-        say_line(
-            "Outdated",
-            f"history of {shortened([str(day) for day in days], most)}",
-            f"To replace it: eigenscout backfill --from {days[0]} --to {days[-1]}, with this run's options",
-        )
-
-
-def shortened(items: Sequence[str], most: int) -> str:
-    return ", ".join(items[:most]) + (f" and {len(items) - most:,} more" if len(items) > most else "")
+    say_lines(describe_models(models))
 
 
 @contextmanager

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from eigenscout.cli.options import ConfigFile, PlayersFile, StoreLocation, date_option
-from eigenscout.cli.output import progress_bar, say_line, say_outcome, say_outdated
+from eigenscout.cli.output import progress_bar, say_lines
 from eigenscout.cli.settings import command_config
 
 if TYPE_CHECKING:
@@ -77,13 +77,14 @@ def run(
 ) -> None:
     """Ingest new matches, validate them, fit the models and publish the tables."""
     from eigenscout import pipeline
+    from eigenscout.pipeline.summary import describe_run
 
     settings = _configure(config, sources, store, players, competition, format, gender, other_leagues)
     with progress_bar() as progress:
         done = pipeline.run(
             settings, as_of, accept_withdrawals=accept_withdrawals, change_cohort=change_cohort, progress=progress
         )
-    say_outcome(done.outcome, str(done.changes))
+    say_lines(describe_run(done.outcome, done.changes))
 
 
 def backfill(
@@ -102,22 +103,14 @@ def backfill(
 ) -> None:
     """Publish every match day in a range of dates, filling history/."""
     from eigenscout.pipeline.backfill import backfill, check_complete
-    from eigenscout.store.store import HISTORY
-    from eigenscout.system.locations import display
+    from eigenscout.pipeline.summary import describe_backfill
 
     settings = _configure(config, sources, store, players, competition, format, gender, other_leagues)
     with progress_bar() as progress:
         done = backfill(
             settings, start, end, accept_withdrawals=accept_withdrawals, change_cohort=change_cohort, progress=progress
         )
-    if published := [day for day in done.days if day.release_id]:
-        built = sum(day.built for day in published)
-        say_line("Ingest", str(done.changes))
-        say_line(
-            "Match days", f"{len(published):,} from {published[0].day} to {published[-1].day}, {built:,} built anew"
-        )
-        say_outdated(done.outdated)
-        say_line("History", f"{display(settings.store).rstrip('/')}/{HISTORY}")
+    say_lines(describe_backfill(done))
     check_complete(done.days)
 
 
@@ -131,6 +124,5 @@ def _configure(
     gender: str | None,
     other_leagues: list[str] | None,
 ) -> Config:
-
     cohort = {"competition": competition, "format": format, "gender": gender, "other_leagues": other_leagues}
     return command_config(file, sources=sources, store=store, players=players, cohort=cohort)

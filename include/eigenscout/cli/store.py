@@ -8,11 +8,10 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from eigenscout.cli.options import ConfigFile, StoreLocation
-from eigenscout.cli.output import say, say_line, say_models, say_outdated, shortened
+from eigenscout.cli.output import say, say_lines
 from eigenscout.cli.settings import command_config
 
 if TYPE_CHECKING:
-    from eigenscout.pipeline.status import Status
     from eigenscout.store import Store
 
 
@@ -27,12 +26,13 @@ def status(
     import msgspec
 
     from eigenscout.pipeline import status, today
+    from eigenscout.pipeline.summary import describe_status
 
     state = status.status(open_store(config, store), today())
     if as_json:
         say(json.dumps(msgspec.to_builtins(state), indent=2))
     else:
-        _describe(state)
+        say_lines(describe_status(state))
 
 
 def rollback(
@@ -76,31 +76,3 @@ def open_store(file: Path | None, location: str | None) -> Store:
 
     config = command_config(file, store=location)
     return Store(config.store, config.storage_options)
-
-
-def _describe(state: Status) -> None:
-    say_line("Store", state.store)
-    if state.release_id:
-        pin = "; pinned until `eigenscout unpin`" if state.pinned else ""
-        say_line("Release", f"{state.release_id}, as of {state.as_of}{pin}")
-        behind = "up to date with the store" if state.up_to_date else "behind the store's matches or settings"
-        say_line("Freshness", f"{state.age_days:,} days since its last match day; {behind}")
-    else:
-        say_line("Release", "none yet")
-    if state.matches:
-        say_line("Matches", f"{state.matches:,}, the newest on {state.newest_match}")
-        say_line("Sources", shortened([f"{source['name']} ({source['matches']:,})" for source in state.sources], 8))
-    say_models(state.models)
-    if state.changed_at:
-        changes = state.last_changes
-        lists = [
-            f"{kind}: {shortened(ids, 8)}" for kind in changes.__struct_fields__ if (ids := getattr(changes, kind))
-        ]
-        say_line("Changed", f"{state.changed_at:%Y-%m-%d %H:%M} UTC: {changes}", *lists)
-    say_line(
-        "Quarantine", *([f"{row['source']}: {row['file']}: {row['detail']}" for row in state.quarantine] or ["empty"])
-    )
-    say_line("History", f"{state.history_days:,} match days")
-    say_outdated(state.outdated)
-    if state.releases:
-        say_line("Releases", shortened([release.release_id for release in reversed(state.releases)], 4))

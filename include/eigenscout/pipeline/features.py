@@ -1,16 +1,11 @@
 """The `features` task."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from datetime import date
-from typing import TYPE_CHECKING
 
 from eigenscout.config import Config
-from eigenscout.pipeline.publisher import Publisher
-
-if TYPE_CHECKING:
-    pass
+from eigenscout.pipeline.plan import RunInputs, plan
+from eigenscout.publish.release import stored_files
 
 
 @dataclass(frozen=True)
@@ -31,17 +26,16 @@ class Features:
 
 def features(config: Config, day: date, *, change_cohort: bool = False) -> Features:
     """Write each model's validated feature table into the store, for `fit.fit_to_folder`."""
-    publisher = Publisher(config, day, change_cohort=change_cohort)
-    plan, store = publisher.plan(day), publisher.snapshot.store
-    if publisher.is_built(plan):
-        return Features(plan.edition.release_id, None, ())
+    inputs = RunInputs(config, change_cohort=change_cohort)
+    planned, store = plan(inputs, day), inputs.store
+    if stored_files(store, planned.entry.release_id):
+        return Features(planned.entry.release_id, None, ())
     from eigenscout.models.job import job_to_parquet
+    from eigenscout.pipeline.build import BuildCache, fit_jobs
 
-    folder = store.new_work_folder()
-    store.files.write(
-        {f"{folder}/{job.table.model}.parquet": job_to_parquet(job) for job in publisher.builder.jobs(plan)}
-    )
-    publisher.save_memos()
+    folder, cache = store.new_work_folder(), BuildCache(inputs, day)
+    store.files.write({f"{folder}/{job.table.model}.parquet": job_to_parquet(job) for job in fit_jobs(planned, cache)})
+    cache.save()
     at = store.location(folder)
     tasks = tuple(FitTask(name, f"{at}/{name}.parquet", f"{at}/{name}") for name in config.models)
-    return Features(plan.edition.release_id, folder, tasks)
+    return Features(planned.entry.release_id, folder, tasks)

@@ -3,19 +3,15 @@
 import re
 from datetime import UTC, date, datetime
 
-import pyarrow as pa
-import pyarrow.parquet as pq
-
 from eigenscout import __version__
 from eigenscout.core.digest import digest
 from eigenscout.core.matches import Finding
-from eigenscout.core.table import STAMP
 from eigenscout.errors import StoreError
 from eigenscout.models.fit import FittedModel, fit
 from eigenscout.models.job import FitJob
 from eigenscout.publish.encoding import encode_release, gather_tables
 from eigenscout.publish.manifest import MANIFEST, Inputs, Manifest
-from eigenscout.publish.release import Release, open_folder, read_manifest
+from eigenscout.publish.release import Release, is_published_table, open_folder, read_manifest
 from eigenscout.store.files import Files, open_files
 from eigenscout.system.locations import StorageOptions, display
 from eigenscout.tables import MODEL_TABLES, QUALITY
@@ -39,7 +35,7 @@ def fit_to_folder(
     model = fit(job)
     settings = {job.table.model: {"threshold": job.threshold, "standardize": job.standardize}}
     content = job.table.digest
-    heading = Manifest(
+    draft = Manifest(
         digest(__version__, content, settings, job.axis_history)[:12],
         as_of or datetime.now(UTC).date(),
         inputs=Inputs(digests={"features": content}),
@@ -48,7 +44,7 @@ def fit_to_folder(
     tables = gather_tables([model], {}, ())
     if validate:
         check_outputs(tables, [model], ())
-    encoded = encode_release(heading, [model], tables)
+    encoded = encode_release(draft, [model], tables)
     manifest = encoded.pop(MANIFEST)
     files.write(encoded)
     files.write({MANIFEST: manifest})
@@ -69,7 +65,7 @@ def _check_nothing_is_lost(files: Files) -> None:
     if re.search(r"/published/(current|history|releases)(/|$)", files.root):
         raise StoreError(f"{display(files.root)} is among a store's published tables. Choose another folder.")
     found = files.read_many(f"{table.name}.parquet" for table in (*MODEL_TABLES, QUALITY))
-    foreign = [name for name, content in found.items() if content and not _is_ours(content)]
+    foreign = [name for name, content in found.items() if content and not is_published_table(content)]
     if files.version(MANIFEST) and not read_manifest(files, ""):
         foreign.append(MANIFEST)
     if foreign:
@@ -77,10 +73,3 @@ def _check_nothing_is_lost(files: Files) -> None:
             f"{display(files.root)} holds {foreign[0]}, which eigenscout did not write and will not replace. "
             "Choose another folder."
         )
-
-
-def _is_ours(content: bytes) -> bool:
-    try:
-        return bool(pq.read_schema(pa.BufferReader(content)).names[: len(STAMP)] == [one.name for one in STAMP])
-    except (pa.ArrowException, OSError):
-        return False

@@ -1,20 +1,14 @@
 """One date's work, in one call."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from datetime import UTC, date, datetime
-from typing import TYPE_CHECKING
 
 from eigenscout.config import Config
 from eigenscout.core.progress import Progress, silent
 from eigenscout.ingest.ledger import Changes
-from eigenscout.pipeline.deliver import Outcome
+from eigenscout.pipeline.commit import Outcome
 from eigenscout.pipeline.publish import publish
 from eigenscout.pipeline.validate import validate
-
-if TYPE_CHECKING:
-    pass
 
 
 @dataclass(frozen=True)

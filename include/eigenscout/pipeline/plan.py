@@ -1,114 +1,109 @@
-"""Work out which release a date calls for, without reading a single delivery."""
+"""The first step of publishing: work out which release a date calls for, without reading a match's rows."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass
 from datetime import date, timedelta
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from eigenscout import __version__
 from eigenscout.config import Config
 from eigenscout.core.cohort import Cohort
 from eigenscout.core.digest import digest
-from eigenscout.core.section import ModelSettings
 from eigenscout.errors import ConfigError, TooLittleDataError
 from eigenscout.ingest.guards import describe
 from eigenscout.ingest.ledger import read_ledger
-from eigenscout.pipeline.record import AdmittedMatches
+from eigenscout.pipeline.admitted import AdmittedMatches
 from eigenscout.publish.catalog import Catalog, ReleaseEntry, read_catalog, read_pointer
 from eigenscout.publish.manifest import Inputs, Manifest
 from eigenscout.publish.quality import QualityRow, noted, quarantined
 from eigenscout.sheets.settings import SheetModel
 from eigenscout.sports.registry import sport_of
 from eigenscout.store import Store
-from eigenscout.store.store import LEDGER
 
 if TYPE_CHECKING:
     from eigenscout.core.features import FeatureTable
 
 
-@dataclass(frozen=True)
-class Plan:
-    edition: ReleaseEntry
-    heading: Manifest  # all of the manifest that is known before the fit
-    previous_day: date | None
-    cohorts: dict[str, Cohort]
-    findings: tuple[QualityRow, ...]
-    record: AdmittedMatches  # the matches from which it was worked out
+class RunInputs:
+    """All that releases are made from, as it stood at one moment: the config, its side inputs and the matches."""
 
-
-class Snapshot:
-    """The store's matches and the config's side inputs, as they stood at one moment."""
-
-    def __init__(self, config: Config) -> None:
-        self.config = config
+    def __init__(self, config: Config, *, change_cohort: bool = False) -> None:
+        self.config, self.change_cohort = config, change_cohort
         self.store = Store(config.store, config.storage_options)
         self.sport = sport_of(config)
         self.catalog = read_catalog(self.store)[0]  # before the side inputs, so that they are no older than it
         self.sheets = _read_sheets(config)
         self.has_matches = len(self.sheets) < len(config.models)
-        self._side_inputs = self.sport.side_inputs() | {f"sheet:{n}": table.digest for n, table in self.sheets.items()}
-        self._settings = {name: _settings(model) for name, model in config.models.items()}
-        self.recipe = digest(__version__, list(self._settings.items()), self._side_inputs)
-        self._read_ledger()
+        self.side_inputs = self.sport.side_inputs() | {f"sheet:{n}": table.digest for n, table in self.sheets.items()}
+        # A sheet counts by its content, and not by where it lies.
+        self.settings = {name: one.model_dump(mode="json", exclude={"sheet"}) for name, one in config.models.items()}
+        self.settings_id = digest(__version__, list(self.settings.items()), self.side_inputs)
+        self.ledger, document = read_ledger(self.store)
+        self.ledger_version = document.version
+        self.admitted = AdmittedMatches(self.ledger, config.exclude_matches)
+        self.quarantined = quarantined(self.ledger, config.exclude_matches)
+        self.notes = noted(self.ledger, self.admitted.matches)
 
-    def catch_up(self) -> None:
-        """Read the ledger again if another run has changed it."""
-        if self.store.files.version(LEDGER) != self._ledger_version:
-            self._read_ledger()
 
-    def plan(self, day: date) -> Plan:
-        as_of = self._as_of(day)
-        matches = self.record.up_to(as_of)
-        findings = (*self.quarantined, *(row for played, row in self._notes if played <= as_of))
-        rules = [rule.model_dump(mode="json") for rule in self.config.expectations]
-        content = self.record.digests.get(as_of, "")
-        release_id = f"{as_of:%Y%m%d}-{digest(content, self.recipe, rules, [row.content() for row in findings])[:12]}"
-        heading = Manifest(
-            release_id,
-            as_of,
-            self.sport.credit if self.has_matches else "",
-            Inputs(self._source_names, len(matches), ({"matches": content} if content else {}) | self._side_inputs),
-            {"models": self._settings, "exclude_matches": self.config.exclude_matches, "expectations": rules},
-        )
-        cohorts = self.sport.cohorts(self.record.matches, as_of)
-        previous_day = self.record.last_day(as_of - timedelta(days=1))
-        return Plan(
-            ReleaseEntry(release_id, as_of, content, self.recipe), heading, previous_day, cohorts, findings, self.record
-        )
+@dataclass(frozen=True)
+class ReleasePlan:
+    inputs: RunInputs
+    entry: ReleaseEntry
+    draft_manifest: Manifest  # all of the manifest that is known before the fit
+    previous_day: date | None
+    cohorts: dict[str, Cohort]
+    findings: tuple[QualityRow, ...]
 
-    def check_cohorts(self, plan: Plan, catalog: Catalog) -> None:
-        """A model that kept its name but changed its players would mix two stories in one history."""
-        for name, cohort in plan.cohorts.items():
-            known = catalog.cohorts.get(name, cohort)
-            if known != cohort and any(known.holds(match) != cohort.holds(match) for match in self.record.matches):
-                raise ConfigError(
-                    f"In this store, model '{name}' was last fitted on {known}; this run asks for {cohort}. "
-                    "Use another store or model name, or run with --change-cohort and then backfill its history."
-                )
 
-    def _read_ledger(self) -> None:
-        ledger, document = read_ledger(self.store)
-        self._ledger_version = document.version
-        self._ledger = ledger
-        self.record = AdmittedMatches(ledger, self.config.exclude_matches)
-        self.quarantined = quarantined(ledger, self.config.exclude_matches)
-        self._source_names = tuple(sorted(source.name for source in ledger.sources))
-        self._notes = noted(ledger, self.record.matches)
+def plan(inputs: RunInputs, day: date) -> ReleasePlan:
+    config, admitted, as_of = inputs.config, inputs.admitted, as_of_date(inputs, day)
+    findings = (*inputs.quarantined, *(row for played, row in inputs.notes if played <= as_of))
+    rules = [rule.model_dump(mode="json") for rule in config.expectations]
+    matches = admitted.digests.get(as_of, "")
+    content = digest(matches, inputs.settings_id, rules, [row.content() for row in findings])
+    entry = ReleaseEntry(f"{as_of:%Y%m%d}-{content[:12]}", as_of, matches, inputs.settings_id)
+    sources = tuple(sorted(source.name for source in inputs.ledger.sources))
+    draft = Manifest(
+        entry.release_id,
+        as_of,
+        inputs.sport.credit if inputs.has_matches else "",
+        Inputs(sources, len(admitted.up_to(as_of)), ({"matches": matches} if matches else {}) | inputs.side_inputs),
+        {"models": inputs.settings, "exclude_matches": config.exclude_matches, "expectations": rules},
+    )
+    cohorts = inputs.sport.cohorts(admitted.matches, as_of)
+    planned = ReleasePlan(inputs, entry, draft, admitted.last_day(as_of - timedelta(days=1)), cohorts, findings)
+    check_cohorts(planned, inputs.catalog)  # before the work, as well as at the commit
+    return planned
 
-    def _as_of(self, day: date) -> date:
-        if not self.has_matches:
-            # A sheet has no dates, so it counts from the first run that sees it as it is.
-            current = read_pointer(self.store).value
-            seen = self.catalog.releases.get(current.release_id) if current else None
-            return seen.as_of if seen and seen.recipe == self.recipe and seen.as_of <= day else day
-        if as_of := self.record.last_day(day):
-            return as_of
-        if self.record.days:
-            raise TooLittleDataError(f"No match was played by {day}. Choose a date from {self.record.days[0]} on.")
-        reasons = describe([one for source in self._ledger.sources for one in source.rejections()])
-        remedy = "Repair what is in quarantine:" if reasons else "Check the sources and `exclude_matches`."
-        raise TooLittleDataError(f"The store has no usable match. {remedy}{reasons}")
+
+def as_of_date(inputs: RunInputs, day: date) -> date:
+    """The last match day up to `day`."""
+    if not inputs.has_matches:
+        # A sheet has no dates, so it counts from the first run that sees it as it is.
+        current = read_pointer(inputs.store).value
+        seen = inputs.catalog.releases.get(current.release_id) if current else None
+        return seen.as_of if seen and seen.settings_id == inputs.settings_id and seen.as_of <= day else day
+    if as_of := inputs.admitted.last_day(day):
+        return as_of
+    if inputs.admitted.days:
+        raise TooLittleDataError(f"No match was played by {day}. Choose a date from {inputs.admitted.days[0]} on.")
+    reasons = describe([one for source in inputs.ledger.sources for one in source.rejections()])
+    remedy = "Repair what is in quarantine:" if reasons else "Check the sources and `exclude_matches`."
+    raise TooLittleDataError(f"The store has no usable match. {remedy}{reasons}")
+
+
+def check_cohorts(planned: ReleasePlan, catalog: Catalog) -> None:
+    """A model that kept its name but changed its players would mix two stories in one history."""
+    if planned.inputs.change_cohort:
+        return
+    for name, cohort in planned.cohorts.items():
+        known = catalog.cohorts.get(name, cohort)
+        if known != cohort and any(known.holds(one) != cohort.holds(one) for one in planned.inputs.admitted.matches):
+            raise ConfigError(
+                f"In this store, model '{name}' was last fitted on {known}; this run asks for {cohort}. "
+                "Use another store or model name, or run with --change-cohort and then backfill its history."
+            )
 
 
 def _read_sheets(config: Config) -> dict[str, FeatureTable]:
@@ -117,8 +112,3 @@ def _read_sheets(config: Config) -> dict[str, FeatureTable]:
     from eigenscout.sheets.table import sheet_features
 
     return {name: sheet_features(name, model, config.storage_options) for name, model in models.items()}
-
-
-def _settings(model: ModelSettings) -> dict[str, Any]:
-    """A sheet counts by its content, and not by where it lies."""
-    return model.model_dump(mode="json", exclude={"sheet"})

@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from eigenscout.ingest.ledger import Changes, read_ledger
 from eigenscout.models.summary import ModelSummary
-from eigenscout.pipeline.record import AdmittedMatches
+from eigenscout.pipeline.admitted import AdmittedMatches
 from eigenscout.publish.catalog import Pointer, read_catalog, read_pointer
 from eigenscout.publish.quality import quarantined
 from eigenscout.publish.release import find_release
@@ -35,10 +35,10 @@ class Status(Struct, frozen=True):
 def status(store: Store, today: date) -> Status:
     store.require()
     ledger, catalog, current = read_ledger(store)[0], read_catalog(store)[0], read_pointer(store).value
-    record = AdmittedMatches(ledger, catalog.excluded)
+    admitted = AdmittedMatches(ledger, catalog.excluded)
     release = find_release(store, current.release_id) if current else None
-    edition = catalog.releases.get(current.release_id) if current else None
-    due = record.last_day(max(today, current.as_of) if current else today)
+    entry = catalog.releases.get(current.release_id) if current else None
+    due = admitted.last_day(max(today, current.as_of) if current else today)
     return Status(
         store=str(store),
         release_id=current.release_id if current else None,
@@ -46,16 +46,16 @@ def status(store: Store, today: date) -> Status:
         age_days=(today - current.as_of).days if current else None,
         pinned=catalog.pinned is not None,
         up_to_date=bool(
-            edition and (edition.matches, edition.recipe) == (record.digests[due] if due else "", catalog.recipe)
+            entry and (entry.matches, entry.settings_id) == (admitted.digests[due] if due else "", catalog.settings_id)
         ),
-        matches=len(record.matches),
-        newest_match=record.days[-1] if record.days else None,
+        matches=len(admitted.matches),
+        newest_match=admitted.days[-1] if admitted.days else None,
         sources=[{"name": source.name, "matches": len(source.matches)} for source in ledger.sources],
         models=release.manifest.models if release else {},
         last_changes=ledger.last_changes,
         changed_at=ledger.changed_at,
         quarantine=[row._asdict() for row in quarantined(ledger, catalog.excluded)],
         history_days=len(catalog.history),
-        outdated=record.outdated(catalog, catalog.recipe) if record.days else [],
+        outdated=admitted.outdated(catalog, catalog.settings_id) if admitted.days else [],
         releases=[Pointer(one.release_id, one.as_of) for one in catalog.by_date()],
     )

@@ -2,7 +2,7 @@
 
 from datetime import date
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from eigenscout.core.cohort import Cohort
 from eigenscout.core.digest import digest
@@ -23,8 +23,12 @@ class ReleaseEntry(Struct, frozen=True):
     release_id: str
     as_of: date
     matches: str  # of the matches up to `as_of`
-    recipe: str  # of everything else that its figures depend on
-    whole: bool = True  # an edition is listed before it is written, so that a crash leaves nothing unaccounted for
+    settings_id: str = field(name="recipe")  # of everything else that its figures depend on
+    whole: bool = True  # a release is listed before it is written, so that a crash leaves nothing unaccounted for
+
+    @property
+    def recipe(self) -> str:
+        return self.settings_id
 
 
 class Catalog(Struct):
@@ -35,7 +39,7 @@ class Catalog(Struct):
     pinned: str | None = None
     announced: str | None = None  # the last release of which Airflow's Asset was told
     # What the current release's run was asked for, which `status` cannot know otherwise.
-    recipe: str = ""
+    settings_id: str = field(name="recipe", default="")
     excluded: tuple[str, ...] = ()
     cohorts: dict[str, Cohort] = {}
 
@@ -44,9 +48,9 @@ class Catalog(Struct):
 
     def find(self, wanted: str) -> ReleaseEntry:
         """A release by its id, or the last one written for an as-of date."""
-        for edition in reversed(self.by_date()):
-            if wanted in (edition.release_id, edition.as_of.isoformat()):
-                return edition
+        for entry in reversed(self.by_date()):
+            if wanted in (entry.release_id, entry.as_of.isoformat()):
+                return entry
         latest = ", ".join(f"{one.release_id} ({one.as_of})" for one in self.by_date()[-5:])
         raise StoreError(f"The store has no release '{wanted}'. Give an id or an as-of date, such as: {latest}.")
 

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from eigenscout.core.digest import digest
 from eigenscout.errors import StoreError, TransientError
 from eigenscout.publish.catalog import HISTORY_TABLES, Pointer, ReleaseEntry, history_path, read_catalog, read_pointer
-from eigenscout.publish.release import Release, find_release
+from eigenscout.publish.release import Release, find_release, is_published_table
 from eigenscout.store import Store
 from eigenscout.store.store import CURRENT, RELEASES
 
@@ -21,7 +21,7 @@ from eigenscout.store.store import CURRENT, RELEASES
 class Verified:
     """A stored release whose files have just been read back and checked."""
 
-    edition: ReleaseEntry
+    entry: ReleaseEntry
     release: Release
     contents: Mapping[str, bytes]
 
@@ -43,40 +43,41 @@ class PublishTransaction:
 
     def verified(self, release_id: str) -> Verified | None:
         """None unless the release is there, whole and unchanged."""
-        if (edition := self.catalog.releases.get(release_id)) and (release := find_release(self._store, release_id)):
+        if (entry := self.catalog.releases.get(release_id)) and (release := find_release(self._store, release_id)):
             with suppress(StoreError):
-                return Verified(replace(edition, whole=True), release, release.contents())
+                return Verified(replace(entry, whole=True), release, release.contents())
         return None
 
-    def write(self, edition: ReleaseEntry, files: Mapping[str, bytes]) -> Verified:
-        self.catalog.releases[edition.release_id] = replace(edition, whole=False)
+    def write(self, entry: ReleaseEntry, files: Mapping[str, bytes]) -> Verified:
+        self.catalog.releases[entry.release_id] = replace(entry, whole=False)
         self.save()
-        self._store.files.write_folder(f"{RELEASES}/{edition.release_id}", files)
-        if not (written := self.verified(edition.release_id)):
-            raise TransientError(f"The release {edition.release_id} did not read back as it was written. Run again.")
+        self._store.files.write_folder(f"{RELEASES}/{entry.release_id}", files)
+        if not (written := self.verified(entry.release_id)):
+            raise TransientError(f"The release {entry.release_id} did not read back as it was written. Run again.")
         return written
 
     def make_current(self, verified: Verified) -> None:
-        edition = verified.edition
-        self._pointer_file.save(Pointer(edition.release_id, edition.as_of))  # the commit
+        entry = verified.entry
+        self._pointer_file.save(Pointer(entry.release_id, entry.as_of))  # the commit
         wanted = {f"{CURRENT}/{name}": content for name, content in verified.contents.items()}
         self._store.files.write(self._differing(wanted))
-        if left_over := [path for path in _CURRENT_TOTALS if path not in wanted]:
-            self._store.files.delete(left_over)
+        # A table that only an earlier release had must not linger, but a user's own file is not ours to delete.
+        others = self._store.files.read_many(self._store.files.listing(CURRENT).keys() - wanted.keys())
+        self._store.files.delete(path for path, content in others.items() if content and is_published_table(content))
         self.enter_in_history(verified)
-        if self.catalog.commits[-1:] != [edition.release_id]:
-            self.catalog.commits = [one for one in self.catalog.commits if one != edition.release_id]
-            self.catalog.commits.append(edition.release_id)
+        if self.catalog.commits[-1:] != [entry.release_id]:
+            self.catalog.commits = [one for one in self.catalog.commits if one != entry.release_id]
+            self.catalog.commits.append(entry.release_id)
 
     def enter_in_history(self, verified: Verified) -> None:
-        edition = verified.edition
-        wanted = {history_path(table, edition.as_of): verified.contents[f"{table}.parquet"] for table in HISTORY_TABLES}
+        entry = verified.entry
+        wanted = {history_path(table, entry.as_of): verified.contents[f"{table}.parquet"] for table in HISTORY_TABLES}
         if differing := self._differing(wanted):
-            self.catalog.history[edition.as_of] = replace(edition, whole=False)
+            self.catalog.history[entry.as_of] = replace(entry, whole=False)
             self.save()
             self._store.files.write(differing)
-        self.catalog.history[edition.as_of] = self.catalog.releases[edition.release_id] = edition
-        self.catalog.history_digests[edition.as_of] = digest(wanted)
+        self.catalog.history[entry.as_of] = self.catalog.releases[entry.release_id] = entry
+        self.catalog.history_digests[entry.as_of] = digest(wanted)
 
     def finish_last_commit(self) -> None:
         """Bring the pointer and its copies into line, if a run or a rollback was killed between them."""
@@ -106,10 +107,6 @@ class PublishTransaction:
     def _differing(self, wanted: Mapping[str, bytes]) -> dict[str, bytes]:
         found = self._store.files.read_many(wanted)
         return {path: content for path, content in wanted.items() if found[path] != content}
-
-
-# Tables that a release may lack, which must not linger from an earlier one.
-_CURRENT_TOTALS = (f"{CURRENT}/batting.parquet", f"{CURRENT}/bowling.parquet")
 
 
 @contextmanager

@@ -30,12 +30,12 @@ def gather_tables(
 
 
 def encode_release(
-    heading: Manifest, models: Sequence[FittedModel], tables: Mapping[Table, pa.Table]
+    draft: Manifest, models: Sequence[FittedModel], tables: Mapping[Table, pa.Table]
 ) -> dict[str, bytes]:
-    """Return each file's content by name, the manifest last. `heading` is the manifest so far."""
-    files = {f"{table.name}.parquet": _parquet(table, rows, heading) for table, rows in tables.items()}
+    """Return each file's content by name, the manifest last. `draft` is the manifest so far."""
+    files = {f"{table.name}.parquet": _parquet(table, rows, draft) for table, rows in tables.items()}
     manifest = msgspec.structs.replace(
-        heading,
+        draft,
         versions=_versions(),
         models={model.name: model.summary for model in models},
         notes={model.name: [one.detail for one in model.findings] for model in models if model.findings},
@@ -44,8 +44,8 @@ def encode_release(
     return files | {MANIFEST: msgspec.json.format(msgspec.json.encode(manifest)) + b"\n"}
 
 
-def _parquet(declared: Table, table: pa.Table, heading: Manifest) -> bytes:
-    stamp = [pa.repeat(value, len(table)) for value in (heading.release_id, heading.as_of)]
+def _parquet(declared: Table, table: pa.Table, draft: Manifest) -> bytes:
+    stamp = [pa.repeat(value, len(table)) for value in (draft.release_id, draft.as_of)]
     stamped = pa.Table.from_arrays([*stamp, *table.columns], schema=declared.published_schema).combine_chunks()
     repetitive = [field.name for field in stamped.schema if field.type != pa.float64()]
     sink = pa.BufferOutputStream()

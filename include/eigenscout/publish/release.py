@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
 from typing import TYPE_CHECKING
@@ -92,6 +93,14 @@ def find_release(store: Store, release_id: str) -> Release | None:
     return Release(manifest, store.files, folder, store) if manifest else None
 
 
+def stored_files(store: Store, release_id: str) -> dict[str, bytes] | None:
+    """A release's files, the manifest last. None unless they are all there and unchanged."""
+    if (release := find_release(store, release_id)) and (manifest := store.files.read(release.folder + MANIFEST)):
+        with suppress(StoreError):
+            return release.contents() | {MANIFEST: manifest.content}
+    return None
+
+
 def open_folder(location: str, options: StorageOptions | None = None) -> Release:
     files = open_files(location, options)
     if not (manifest := read_manifest(files, "")):
@@ -105,6 +114,17 @@ def read_manifest(files: Files, folder: str) -> Manifest | None:
         return msgspec.json.decode(found.content, type=Manifest) if found else None
     except msgspec.DecodeError:
         return None
+
+
+def is_published_table(content: bytes) -> bool:
+    """Whether eigenscout wrote this file."""
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    try:
+        return bool(pq.read_schema(pa.BufferReader(content)).names[:2] == ["release_id", "as_of"])
+    except (pa.ArrowException, OSError):
+        return False
 
 
 def _parse(content: bytes, columns: Sequence[str] | None) -> pa.Table:

@@ -31,13 +31,13 @@ class AdmittedMatches:
         position = bisect_right(self.days, on_or_before)
         return self.days[position - 1] if position else None
 
-    def outdated(self, catalog: Catalog, recipe: str) -> list[date]:
+    def outdated(self, catalog: Catalog, settings_id: str) -> list[date]:
         """The dates of history that a run would now work out differently, and the gaps that late matches left."""
         history = catalog.history
         stale = {
             day
-            for day, edition in history.items()
-            if not edition.whole or (edition.matches, edition.recipe) != (self.digests.get(day, ""), recipe)
+            for day, entry in history.items()
+            if not entry.whole or (entry.matches, entry.settings_id) != (self.digests.get(day, ""), settings_id)
         }
         for before, day in pairwise(self.days if self._late_days else ()):
             if day in self._late_days and day not in history and (before in history or before in stale):
