@@ -47,9 +47,13 @@ class Release:
         return self._checked(list(self.manifest.files))
 
     def history_days(self) -> list[date]:
-        """The dates of the store's history before this release, oldest first."""
-        days = read_catalog(self.store)[0].history if self.store else ()
-        return sorted(day for day in days if day < self.manifest.as_of)
+        """The earlier dates of the store's history that were built with this release's settings, oldest first."""
+        catalog = read_catalog(self.store)[0] if self.store else None
+        if not catalog or not (own := catalog.releases.get(self.manifest.release_id)):
+            return []
+        return sorted(
+            day for day, one in catalog.history.items() if day < own.as_of and one.settings_id == own.settings_id
+        )
 
     def history(self, table: str, days: Sequence[date], columns: Sequence[str] | None = None) -> list[pa.Table]:
         """The table on each of those of `days` that have it."""
