@@ -9,13 +9,15 @@ from typing import Annotated, Any, TextIO
 import pluggy
 import typer
 
-from eigenscout.cli.output import say, say_line, say_outcome
+from eigenscout.cli.output import say, say_lines
 from eigenscout.config import Config, load_config, parse_config
 from eigenscout.core.digest import digest
 from eigenscout.core.settings import Source
+from eigenscout.core.text import labelled
 from eigenscout.errors import ConfigError, EigenscoutError
 from eigenscout.ingest.ledger import read_ledger
 from eigenscout.pipeline.nightly import Run
+from eigenscout.pipeline.summary import describe_run
 from eigenscout.store import Store
 
 ROOT = Path(__file__).parents[1]
@@ -34,14 +36,18 @@ def demo(
     home = home.absolute()
     _isolate_airflow(home)
     config = _configure(home, source, store, players)
-    say_line("Data", config.sources[0].name if source else "a SIMULATED league: its players and matches are invented")
-    say_line("Airflow", f"running eigenscout_nightly on SQLite; log: {home / 'demo.log'}")
+    say_lines(
+        labelled(
+            "Data", config.sources[0].name if source else "a SIMULATED league: its players and matches are invented"
+        )
+    )
+    say_lines(labelled("Airflow", f"running eigenscout_nightly on SQLite; log: {home / 'demo.log'}"))
     run = _run_dag(home / "demo.log")
-    say_outcome(run.outcome, str(run.changes))
+    say_lines(describe_run(run.outcome, run.changes))
     report = home / f"{_name(config.sources[0])}.html"
     write_report(run.outcome.release, report)
-    say_line("Store", str(Store(config.store)))
-    say_line("Report", str(report))
+    say_lines(labelled("Store", str(Store(config.store))))
+    say_lines(labelled("Report", str(report)))
 
 
 def _isolate_airflow(home: Path) -> None:

@@ -19,7 +19,7 @@ def test_the_shares_give_what_a_local_backfill_gives(configure, run_dag, monkeyp
     config = configure()
     local = with_options(config, store=tmp_path / "local")
     backfill(local, date(2024, 4, 10), date(2024, 4, 14))
-    monkeypatch.setattr("eigenscout.pipeline.backfill.DAYS_PER_WORKER", 3)
+    monkeypatch.setattr("eigenscout.pipeline.backfill.DAYS_PER_WORKER", 2)
     ran = run_dag(BACKFILL, {"from": "2024-04-10", "to": "2024-04-14"})
 
     assert ran.state == "success"

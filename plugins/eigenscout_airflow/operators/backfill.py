@@ -23,12 +23,10 @@ class PlanBackfillOperator(StoreOperator):
 
     @plain_errors()
     def execute(self, context: Context) -> list[list[str]]:
-        from eigenscout.pipeline.backfill import DAYS_PER_WORKER, match_days
+        from eigenscout.pipeline.backfill import match_days, split_days
 
         days = match_days(with_credentials(self.config), read_day(self.start), read_day(self.end))
-        size = max(DAYS_PER_WORKER, -(-len(days) // MOST_SHARES))
-        # The latest go first, so that the current release changes once and not for every share.
-        return [[str(day) for day in days[max(end - size, 0) : end]] for end in range(len(days), 0, -size)]
+        return [[str(day) for day in share] for share in split_days(days, MOST_SHARES)]
 
 
 class PublishDaysOperator(StoreOperator):

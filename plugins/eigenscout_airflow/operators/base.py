@@ -1,6 +1,6 @@
 """What the operators share: when they retry, how they fail, and how they read rendered fields."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from datetime import UTC, date, datetime
 from typing import Any
@@ -9,8 +9,8 @@ import pydantic
 from airflow.sdk import BaseOperator, Context, RetryDecision, RetryPolicy
 from airflow.sdk.exceptions import AirflowTaskTimeout
 
-from eigenscout.cli.output import printable
 from eigenscout.config import Config
+from eigenscout.core.text import printable
 from eigenscout.errors import ConfigError, EigenscoutError, TransientError
 
 
@@ -31,6 +31,10 @@ class EigenscoutOperator(BaseOperator):
 
     def __init__(self, *, retry_policy: RetryPolicy | None = None, **kwargs: Any) -> None:
         super().__init__(retry_policy=retry_policy or RetryIfTransient(), **kwargs)
+
+    def log_lines(self, lines: Iterable[str]) -> None:
+        for line in lines:
+            self.log.info("%s", line)
 
 
 class StoreOperator(EigenscoutOperator):

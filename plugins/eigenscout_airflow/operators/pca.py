@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any
 
 from airflow.sdk import Context
 
-from eigenscout.cli.output import say_line, say_models
 from eigenscout.config import Config, parse_config
 from eigenscout.sheets.settings import SheetModel
 from eigenscout.system.locations import is_folder, is_web
@@ -84,13 +83,12 @@ class PCAOperator(EigenscoutOperator):
     @plain_errors()
     def execute(self, context: Context) -> str:
         from eigenscout.pipeline.fit import fit_to_folder
+        from eigenscout.pipeline.summary import describe_fit
 
         storage = storage_options(self.config, self.conn_id)
         job, day = self._job(storage), run_day(self.as_of, context)
         release = fit_to_folder(job, str(self.out), storage, as_of=day, validate=self.validate)
-        if self.validate:  # otherwise a later task gives the summary
-            say_models(release.manifest.models)
-            say_line("Notes", *(finding.detail for finding in job.table.findings))
+        self.log_lines(describe_fit(release))
         return release.location
 
     def render_template(self, *arguments: Any, **options: Any) -> Any:

@@ -5,7 +5,6 @@ from typing import Any
 
 from airflow.sdk import Context, TriggerRule
 
-from eigenscout.cli.output import say_line, say_outcome
 from eigenscout_airflow.credentials import with_credentials
 from eigenscout_airflow.operators.base import StoreOperator, plain_errors, read_flag, run_day
 from eigenscout_airflow.view.links import QualityLink, ReportLink
@@ -42,7 +41,7 @@ class ValidateOperator(StoreOperator):
 
         config = with_credentials(self.config)
         self.changes = validate(config, self.staged, accept_withdrawals=read_flag(self.accept_withdrawals))
-        say_line("Ingest", str(self.changes))
+        self.log.info("Matches: %s", self.changes)
 
 
 class FeaturesOperator(StoreOperator):
@@ -104,6 +103,7 @@ class PublishOperator(StoreOperator):
     @plain_errors()
     def execute(self, context: Context) -> str:
         from eigenscout.pipeline.publish import publish
+        from eigenscout.pipeline.summary import describe_run
 
         self.outcome = publish(
             with_credentials(self.config),
@@ -112,5 +112,5 @@ class PublishOperator(StoreOperator):
             folder=self.folder,
             change_cohort=read_flag(self.change_cohort),
         )
-        say_outcome(self.outcome)
+        self.log_lines(describe_run(self.outcome))
         return self.outcome.release.location
