@@ -10,14 +10,14 @@ import pytest
 from eigenscout.core.check import Check, between
 from eigenscout.errors import ConfigError, ValidationError
 from eigenscout.pipeline import build
-from eigenscout.validation.gate import failures
+from eigenscout.validation.gate import verdicts
 from tests.site import corrected, first
 
 
 def test_failing_rows_are_reported_by_position():
     rows = pa.table({"runs": pa.array([1, 9, 2, -1], pa.int8())})
-    [failure] = failures("rows", rows, [between("runs", -5, None), between("runs", 0, 6)])
-    assert (failure.check.rule, list(failure.rows)) == ("runs must be from 0 to 6", [1, 3])
+    judged = verdicts("rows", rows, [between("runs", -5, None), between("runs", 0, 6)])
+    assert [(verdict.success, list(verdict.rows)) for verdict in judged] == [(True, []), (False, [1, 3])]
 
 
 @pytest.mark.parametrize(
@@ -31,7 +31,7 @@ def test_failing_rows_are_reported_by_position():
 )
 def test_a_check_that_cannot_look_does_not_pass(rows, message):
     with pytest.raises(ValidationError, match=message):
-        failures("rows", rows, [between("runs", 0, 6)])
+        verdicts("rows", rows, [between("runs", 0, 6)])
 
 
 @pytest.mark.parametrize(
@@ -40,7 +40,7 @@ def test_a_check_that_cannot_look_does_not_pass(rows, message):
 )
 def test_a_malformed_expectation_is_a_config_error(check):
     with pytest.raises(ConfigError, match="Cannot build the expectation"):
-        failures("rows", pa.table({"runs": [1]}), [check])
+        verdicts("rows", pa.table({"runs": [1]}), [check])
 
 
 def rule(table, kind, model=None, **kwargs):
@@ -53,7 +53,7 @@ def rule(table, kind, model=None, **kwargs):
         (
             rule("feature_table", "column_values_to_be_between", "batting", column="strike_rate", max_value=60),
             ValidationError,
-            "found player = ",
+            "the first with player = ",
         ),
         (rule("players", "table_row_count_to_be_between", "bowling", min_value=500), ValidationError, "observed: "),
         (
@@ -128,15 +128,27 @@ def with_first(value):
 @pytest.mark.parametrize(
     ("spoil", "rule"),
     [
-        (changed("scores", "score", with_first(np.nan)), "present and finite"),
-        (changed("players", "pc1", with_first(np.inf)), "present and finite"),
+        (
+            changed("scores", "score", with_first(np.nan)),
+            "score must be present .* player_id = .*, component = 1, score = nan",
+        ),
+        (
+            changed("players", "pc1", with_first(np.inf)),
+            "pc1 must be finite .*model = batting, player_id = .*, pc1 = inf",
+        ),
         (changed("scores", "score", lambda scores: scores + 0.001), "centred"),
         (changed("scores", "score", lambda scores: scores * 1.001), "uncorrelated"),
         (changed("loadings", "weight", lambda weights: weights * 0.999), "orthonormal"),
-        (changed("variance", "ratio", lambda ratios: ratios * 0.999), "ratios sum to 1"),
-        (changed("loadings", "cos2", with_first(1.5)), "declared bounds"),
-        (changed("neighbours", "rank", with_first(2)), "keys are unique"),
-        (lambda model: replace(model, tables=model.tables | {"scaling": model.tables["scaling"][:0]}), "has rows"),
+        (changed("variance", "ratio", lambda ratios: ratios * 0.999), "ratios must sum to 1"),
+        (
+            changed("loadings", "cos2", with_first(1.5)),
+            "cos2 must be from 0 to 1 .* component = 1, feature = .*, cos2 = 1.5",
+        ),
+        (changed("neighbours", "rank", with_first(2)), "keys must be unique .*4 of .* rank = 2"),
+        (
+            lambda model: replace(model, tables=model.tables | {"scaling": model.tables["scaling"][:0]}),
+            "must have rows",
+        ),
     ],
 )
 def test_a_faulty_fit_is_never_published(site, league, monkeypatch, spoil, rule):
@@ -147,7 +159,9 @@ def test_a_faulty_fit_is_never_published(site, league, monkeypatch, spoil, rule)
     assert not site.files()
 
 
-@pytest.mark.parametrize(("field", "rule"), [("value", "every value is finite"), ("raw", "a figure for at least one")])
+@pytest.mark.parametrize(
+    ("field", "rule"), [("value", "must be present .* the first with player = "), ("raw", "a figure for at least one")]
+)
 def test_a_faulty_feature_table_is_never_fitted(site, league, monkeypatch, field, rule):
     job = build.FitJob
 

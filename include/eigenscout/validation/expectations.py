@@ -12,6 +12,7 @@ from eigenscout.core.sport import Sport
 from eigenscout.errors import ConfigError
 
 FEATURE_TABLE = "feature_table"  # a row per player and a column per feature, before the fit
+FEATURE_SUMMARY = "feature_summary"  # a row per feature, before the fit
 
 
 def check_tables_exist(expectations: Sequence[UserExpectation], sport: Sport) -> None:
@@ -20,9 +21,10 @@ def check_tables_exist(expectations: Sequence[UserExpectation], sport: Sport) ->
         return
     from eigenscout.tables import MODEL_TABLES, TABLES
 
-    known = [*sport.checks, FEATURE_TABLE, *TABLES, *(table.name for table in sport.tables)]
+    known = [*sport.checks, FEATURE_TABLE, FEATURE_SUMMARY, *TABLES, *(table.name for table in sport.tables)]
+    of_models = [FEATURE_TABLE, FEATURE_SUMMARY, *(table.name for table in MODEL_TABLES)]
     for expectation in expectations:
-        if expectation.model and expectation.table not in (FEATURE_TABLE, *(table.name for table in MODEL_TABLES)):
+        if expectation.model and expectation.table not in of_models:
             raise ConfigError(f"expectations: the table '{expectation.table}' belongs to no model. Remove `model`.")
         if not all(isinstance(name, str) for name in _as_check(expectation).columns):
             raise ConfigError(f"expectations: {expectation.type} must name each column as one piece of text.")
@@ -35,7 +37,7 @@ def check_tables_exist(expectations: Sequence[UserExpectation], sport: Sport) ->
 def rules_of(config: Settings, sport: Sport) -> str:
     """A digest of whatever decides which files are admitted."""
     expectations = [rule.model_dump(mode="json") for rule in config.expectations if rule.table in sport.checks]
-    return digest(__version__, sport.layout, sport.reading_rules, expectations)
+    return digest(__version__, sport.reading_rules, expectations)
 
 
 def user_checks(expectations: Sequence[UserExpectation], table: str, model: str | None = None) -> list[Check]:
@@ -51,4 +53,6 @@ def joint_checks(expectations: Sequence[UserExpectation], table: str) -> list[Ch
 def _as_check(expectation: UserExpectation) -> Check:
     name = re.sub(r"(?<=[a-zA-Z])(?=[A-Z])", "_", expectation.type).lower()  # the class's name serves too
     arguments = ", ".join(f"{key}={value!r}" for key, value in expectation.kwargs.items())
-    return Check(name, name, expectation.kwargs, f"{name}({arguments})")
+    return Check(
+        name, name, expectation.kwargs, f"{name}({arguments})", severity=getattr(expectation, "severity", "critical")
+    )

@@ -1,45 +1,49 @@
 """The gate before the fit."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from eigenscout.core.check import between
+from eigenscout.core.check import CheckResult, between
 from eigenscout.core.features import FeatureTable
 from eigenscout.core.settings import UserExpectation
-from eigenscout.validation.expectations import FEATURE_TABLE, user_checks
-from eigenscout.validation.gate import require
+from eigenscout.core.table import Column
+from eigenscout.tables.models import PLAYER_ID
+from eigenscout.validation.declared import declared_checks
+from eigenscout.validation.expectations import FEATURE_SUMMARY, FEATURE_TABLE, user_checks
+from eigenscout.validation.suites import Suite, run_gate
 
-_CHECKS = (
-    between("fitted_players", 2, None, rule="a fit needs at least two players"),
-    between("repeated_players", 0, 0, rule="each player has one row, and an id"),
-    between("not_finite", 0, 0, rule="every value is finite"),
-    between("figures", 1, None, rule="a feature has a figure for at least one player"),
+_SUMMARY_CHECKS = (
+    between("fitted", 2, None, rule="a fit needs at least two players"),
+    between("figures", 1, None, rule="a feature must have a figure for at least one player"),
 )
 _REMEDY = "Check the data, the model's settings and any expectations in the config."
 
 
-def check_features(tables: Sequence[FeatureTable], expectations: Sequence[UserExpectation] = ()) -> None:
-    """The built-in checks see a row of counts per feature, so that their cost does not grow with the players."""
-    counts = pa.concat_tables(map(_counts, tables))
-    require("The feature table", counts, _CHECKS, shown=("model", "feature"), remedy=_REMEDY)
-    for table in tables:
-        checks = user_checks(expectations, FEATURE_TABLE) + user_checks(expectations, FEATURE_TABLE, table.model)
-        if checks:
-            require(f"The feature table of '{table.model}'", _wide(table), checks, shown=("player",), remedy=_REMEDY)
+def check_features(
+    tables: Sequence[FeatureTable], expectations: Sequence[UserExpectation] = ()
+) -> tuple[CheckResult, ...]:
+    [report] = run_gate("features", [[suite for table in tables for suite in _suites(table, expectations)]])
+    return report.require()
 
 
-def _counts(table: FeatureTable) -> pa.Table:
-    players, width = table.players, len(table.features)
+def _suites(table: FeatureTable, expectations: Sequence[UserExpectation]) -> Iterator[Suite]:
+    columns = [PLAYER_ID, *(Column(feature.name, "double", "") for feature in table.features)]
+    for name, rows, key, checks in (
+        (FEATURE_TABLE, _wide(table), "player", list(declared_checks(["player_id"], columns))),
+        (FEATURE_SUMMARY, _summary(table), "feature", list(_SUMMARY_CHECKS)),
+    ):
+        own = user_checks(expectations, name) + user_checks(expectations, name, table.model)
+        yield Suite(name, rows, checks, _REMEDY, [key], table.model)
+        yield Suite(name, rows, own, _REMEDY, [key], table.model, built_in=False)
+
+
+def _summary(table: FeatureTable) -> pa.Table:
     return pa.table(
         {
-            "model": pa.repeat(table.model, width),
             "feature": pa.array([feature.name for feature in table.features], pa.string()),
-            "fitted_players": np.full(width, players["fitted"].to_numpy().sum()),
-            "repeated_players": np.full(width, len(players) - pc.count_distinct(players["player_id"]).as_py()),
-            "not_finite": (~np.isfinite(table.value)).sum(axis=0),
+            "fitted": np.full(len(table.features), table.players["fitted"].to_numpy().sum()),
             "figures": (~np.isnan(table.raw)).sum(axis=0),
         }
     )

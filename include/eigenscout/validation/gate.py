@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import logging
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
 from typing import TYPE_CHECKING, Any
@@ -16,21 +17,79 @@ if TYPE_CHECKING:
 
     from eigenscout.core.check import Check
 
+LONGEST_VALUE = 80  # characters of a value that a message quotes
+
 # A context keeps its current batch, so it serves one caller at a time.
 _one_at_a_time = threading.Lock()
 
 
 @dataclass(frozen=True)
-class Failure:
+class Verdict:
     check: Check
-    rows: Sequence[int]  # empty where the check is of the table as a whole
-    observed: object = None
+    success: bool
+    rows: Sequence[int] = ()  # the positions of the unexpected rows, where the check judges rows
+    observed: object = None  # where it judges the table as a whole
+
+
+def load_great_expectations() -> None:
+    """Import it, which takes seconds that a caller may have to spare."""
+    with _own_context():
+        pass
+
+
+def verdicts(subject: str, rows: pa.Table, checks: Sequence[Check], *, may_be_null: bool = False) -> list[Verdict]:
+    """One for each check. Raises ValidationError where a check could not do its work, which is never a pass."""
+    _refuse_vacuous(subject, rows, checks, may_be_null)
+    return _validate(subject, rows, checks, "COMPLETE")
+
+
+def passes(subject: str, rows: pa.Table, checks: Sequence[Check]) -> list[bool]:
+    """Three times as quick as `verdicts`, since it lists no rows."""
+    return [verdict.success for verdict in _validate(subject, rows, checks, "BOOLEAN_ONLY")]
+
+
+def quote_row(rows: pa.Table, row: int, columns: Sequence[str]) -> str:
+    present = (name for name in dict.fromkeys(columns) if name in rows.column_names)
+    return ", ".join(f"{name} = {quote(rows[name][row].as_py())}" for name in present)
+
+
+def quote(value: object) -> str:
+    return (f"{value:.8g}" if isinstance(value, float) else "null" if value is None else str(value))[:LONGEST_VALUE]
+
+
+def _validate(subject: str, rows: pa.Table, checks: Sequence[Check], detail: str) -> list[Verdict]:
+    read = {name for check in checks for name in check.columns}
+    if all(check.subjects for check in checks) and read <= set(rows.column_names):
+        rows = rows.select(sorted(read))  # Great Expectations hashes every column that it is given
+    with _own_context() as batches:
+        batch = batches.get_batch({"dataframe": _widened(rows).to_pandas()})
+        results = batch.validate(_suite(checks), result_format=detail).results
+    by_position = {result.expectation_config.meta["position"]: result for result in results}
+    return [_verdict(subject, check, by_position[position]) for position, check in enumerate(checks)]
+
+
+@contextmanager
+def _own_context() -> Iterator[Any]:
+    """Great Expectations has one current context in a process. A caller's own is put back afterwards."""
+    logging.getLogger("great_expectations").setLevel(logging.WARNING)  # or each task logs 200 lines of its imports
+    from great_expectations.data_context import project_manager, set_context
+    from great_expectations.exceptions import DataContextRequiredError
+
+    with _one_at_a_time:
+        try:
+            callers = project_manager.get_current_project()
+        except DataContextRequiredError:
+            callers = None
+        try:
+            context, batches = _context_and_batches()
+            set_context(context)
+            yield batches
+        finally:
+            set_context(callers)
 
 
 @cache
-def load_great_expectations() -> Any:
-    """Import it, which takes seconds, and return the batch definition through which every table passes."""
-    logging.getLogger("great_expectations").setLevel(logging.WARNING)  # or each task logs 200 lines of its imports
+def _context_and_batches() -> tuple[Any, Any]:
     import great_expectations as gx
     from great_expectations.data_context.types import base
 
@@ -40,44 +99,8 @@ def load_great_expectations() -> Any:
         analytics_enabled=False,
     )
     context = gx.get_context(project_config=settings, mode="ephemeral")
-    return (
-        context.data_sources.add_pandas("eigenscout")
-        .add_dataframe_asset("rows")
-        .add_batch_definition_whole_dataframe("all")
-    )
-
-
-def failures(subject: str, rows: pa.Table, checks: Sequence[Check], *, may_be_null: bool = False) -> list[Failure]:
-    """Raises ValidationError where a check could not do its work, which must never count as a pass."""
-    _refuse_vacuous(subject, rows, checks, may_be_null)
-    with _one_at_a_time:
-        batch = load_great_expectations().get_batch({"dataframe": _widened(rows).to_pandas()})
-        suite = _suite(checks)
-        # Listing the failing rows costs as much as the check, so it is asked for only when there are some.
-        if batch.validate(suite, result_format="BOOLEAN_ONLY").success:
-            return []
-        results = batch.validate(suite, result_format="COMPLETE").results
-    return [
-        _failure(subject, checks[result.expectation_config.meta["position"]], result)
-        for result in sorted(results, key=lambda result: result.expectation_config.meta["position"])
-        if not result.success
-    ]
-
-
-def require(subject: str, rows: pa.Table, checks: Sequence[Check], *, remedy: str, shown: Sequence[str] = ()) -> None:
-    """Raise ValidationError unless every check passes. `shown` names the columns that identify a row."""
-    if found := failures(subject, rows, checks):
-        reasons = "".join(f"\n  {explain(failure, rows, shown)}" for failure in found)
-        raise ValidationError(f"{subject} failed validation, so nothing was published:{reasons}\n{remedy}")
-
-
-def explain(failure: Failure, rows: pa.Table, shown: Sequence[str] = ()) -> str:
-    """The rule, and the first row that breaks it."""
-    if not failure.rows:
-        return f"{failure.check.rule} (observed: {failure.observed})"
-    columns = [name for name in dict.fromkeys((*shown, *failure.check.columns)) if name in rows.column_names]
-    example = ", ".join(f"{name} = {str(rows[name][failure.rows[0]].as_py())[:80]}" for name in columns)
-    return f"{failure.check.rule} (found {example})"
+    asset = context.data_sources.add_pandas("eigenscout").add_dataframe_asset("rows")
+    return context, asset.add_batch_definition_whole_dataframe("all")
 
 
 def _refuse_vacuous(subject: str, rows: pa.Table, checks: Sequence[Check], may_be_null: bool) -> None:
@@ -91,7 +114,8 @@ def _refuse_vacuous(subject: str, rows: pa.Table, checks: Sequence[Check], may_b
                     f"The check {check.name} names the column '{name}', which {subject} does not have. "
                     f"Its columns are: {', '.join(rows.column_names)}."
                 )
-            if rows[name].null_count == len(rows) and not may_be_null:
+            is_vacuous = rows[name].null_count == len(rows) and not check.expectation.endswith("_be_null")
+            if is_vacuous and check.severity == "critical" and not may_be_null:
                 raise ValidationError(f"Every value of '{name}' in {subject} is missing, so {check.name} fails.")
 
 
@@ -122,7 +146,7 @@ def _suite(checks: Sequence[Check]) -> Any:
     return suite
 
 
-def _failure(subject: str, check: Check, result: Any) -> Failure:
+def _verdict(subject: str, check: Check, result: Any) -> Verdict:
     """An expectation that errors is reported as failed with no rows, which would quarantine nothing."""
     reports = result.exception_info or {}
     for report in [reports] if "raised_exception" in reports else reports.values():
@@ -131,4 +155,5 @@ def _failure(subject: str, check: Check, result: Any) -> Failure:
                 f"The check {check.name} could not run on {subject}: {report['exception_message']}. "
                 "Nothing was published. Correct the expectation in the config."
             )
-    return Failure(check, result.result.get("unexpected_index_list") or (), result.result.get("observed_value"))
+    found = result.result
+    return Verdict(check, bool(result.success), found.get("unexpected_index_list") or (), found.get("observed_value"))
