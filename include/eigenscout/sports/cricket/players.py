@@ -1,21 +1,25 @@
-"""The players table: who bowls pace or spin, and who bats left- or right-handed. Unknown is unknown."""
+"""What Cricsheet's matches do not say of a player, from the players table and the Register. Unknown is unknown."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections import defaultdict
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cache
+from datetime import date
+from functools import cache, cached_property
 from typing import Any
+
+import msgspec
 
 from eigenscout.core.digest import digest
 from eigenscout.errors import InputError
-from eigenscout.sheets.reading import read_sheet
-from eigenscout.sheets.sheet import Sheet
+from eigenscout.sheets.names import ID_HEADERS, padded_id
+from eigenscout.store.user_cache import cached
+from eigenscout.system.locations import StorageOptions, display
+from eigenscout.system.reading import read_bytes
 
 ID_LENGTH = 8
-ID_COLUMNS = ("cricsheet_id", "player_id", "identifier")
-BOWLING_COLUMNS = ("bowling_style",)
-BATTING_COLUMNS = ("batting_style", "batting_hand")
-COLUMNS = (*ID_COLUMNS, *BOWLING_COLUMNS, *BATTING_COLUMNS)
+MAX_BYTES = 50 << 20  # the tables of every cricketer known take 2 MB
+NAME_COLUMNS = ("name", "unique_name", "full_name")
 
 # "Slow" or "Right-arm bowler" alone could be either. "Slow medium" is a seamer.
 _SPIN = re.compile(r"spin|break|orthodox|googly|chinaman|^(sla|ob|lbg?|lws)$")
@@ -24,43 +28,115 @@ _LEFT = re.compile(r"^(left(?!.arm)|l$|lhb?$)")
 _RIGHT = re.compile(r"^(right(?!.arm)|r$|rhb?$)")
 
 
+class Biography(msgspec.Struct, frozen=True, array_like=True, gc=False):
+    batting_hand: str | None = None  # "left" or "right"
+    bowling_type: str | None = None  # "pace" or "spin"
+    keeper: bool | None = None
+    country: str | None = None
+    born: date | None = None
+    names: tuple[str, ...] = ()
+
+
 @dataclass(frozen=True)
 class PlayersTable:
-    """By registry id, for the players of whom it is known."""
+    """It stays encoded until it is asked about, since a night with nothing new needs only its digest."""
 
-    bowling: Mapping[str, str]  # "pace" or "spin"
-    batting: Mapping[str, str]  # "left" or "right"
+    encoded: bytes
 
     @property
     def digest(self) -> str:
-        return digest(self.bowling, self.batting)
+        return digest(self.encoded)
+
+    @cached_property
+    def biographies(self) -> dict[str, Biography]:
+        """By registry id."""
+        return msgspec.msgpack.decode(self.encoded, type=dict[str, Biography])
+
+    @cached_property
+    def bowling(self) -> dict[str, str]:
+        return {player: one.bowling_type for player, one in self.biographies.items() if one.bowling_type}
+
+    @cached_property
+    def batting(self) -> dict[str, str]:
+        return {player: one.batting_hand for player, one in self.biographies.items() if one.batting_hand}
 
 
-def load_players(location: str, storage_options: Mapping[str, Any]) -> PlayersTable:
-    return players_in(read_sheet(location, storage_options=storage_options, expected=COLUMNS))
+def load_players(location: str | None, storage_options: StorageOptions, register: Sequence[str] = ()) -> PlayersTable:
+    """The players table at `location`, with the other spellings in the Register's files."""
+    table, *others = (
+        (read_bytes(place, storage_options, limit=MAX_BYTES), display(place)) if place else None
+        for place in (location, *register)
+    )
+
+    def read() -> bytes:
+        facts: _Facts = defaultdict(lambda: defaultdict(set))
+        if table:
+            _add_players_table(facts, *table)
+        for file in filter(None, others):
+            _add_register(facts, *file)
+        return msgspec.msgpack.encode({player: _biography(facts[player]) for player in sorted(facts) if player})
+
+    contents, names = zip(*(file or (None, None) for file in (table, *others)), strict=True)
+    return PlayersTable(cached(f"players-{digest(names)}", contents, read))
 
 
-def players_in(sheet: Sheet) -> PlayersTable:
-    written = (sheet.find(*ID_COLUMNS) or sheet.column(ID_COLUMNS[0])).texts
-    # A spreadsheet drops the leading zeros of an id that happens to be all digits.
-    ids = [text.zfill(ID_LENGTH) if text.isdigit() else text.lower() for text in written]
+_Facts = dict[str, dict[str, set[Any]]]  # by id and by field of Biography, every value that a row gives
 
-    def known(columns: tuple[str, ...], classify: Callable[[str], str | None]) -> dict[str, str]:
-        column = sheet.find(*columns)
-        kinds: dict[str, str] = {}
-        disputed = {""}
-        for player, kind in zip(ids, map(cache(classify), column.texts if column else ()), strict=False):
-            if kind and kinds.setdefault(player, kind) != kind:
-                disputed.add(player)  # a repeated id whose rows disagree
-        return {player: kind for player, kind in kinds.items() if player not in disputed}
 
-    table = PlayersTable(known(BOWLING_COLUMNS, bowling_type), known(BATTING_COLUMNS, batting_hand))
-    if not table.bowling and not table.batting:
+def _add_players_table(facts: _Facts, content: bytes, name: str) -> None:
+    from eigenscout.sheets.dates import read_dates
+    from eigenscout.sheets.reading import parse_sheet
+    from eigenscout.sheets.sheet import AmbiguityError
+
+    headers = [header for columns, _ in _FIELDS.values() for header in columns]
+    sheet = parse_sheet(content, name, expected=(*ID_HEADERS, *headers))
+    ids = (sheet.find(*ID_HEADERS) or sheet.column(ID_HEADERS[0])).texts
+    fields: list[tuple[str, Sequence[Any]]] = [
+        (field, list(map(cache(understand), column.texts)))
+        for field, (columns, understand) in _FIELDS.items()
+        if (column := sheet.find(*columns))
+    ]
+    if not any(any(values) for field, values in fields if field in ("batting_hand", "bowling_type")):
         raise InputError(
-            f"{sheet.name} gives no player's style. Beside cricsheet_id, a players table needs a column bowling_style "
+            f"{name} gives no player's style. Beside cricsheet_id, a players table needs a column bowling_style "
             "(such as 'Right-arm fast' or 'Legbreak') or batting_style (such as 'Left-hand bat')."
         )
-    return table
+    if born := sheet.find("dob", "date_of_birth", "born"):
+        try:
+            fields.append(("born", read_dates(sheet, born, None)))
+        except AmbiguityError:
+            raise InputError(
+                f"{name}, column '{born.label}': cannot tell day from month. Write the dates as 1998-12-17."
+            ) from None
+    fields += [("names", column.texts) for column in map(sheet.find, NAME_COLUMNS) if column]
+    _add(facts, ids, fields)
+
+
+def _add_register(facts: _Facts, content: bytes, name: str) -> None:
+    from eigenscout.sheets.reading import parse_sheet
+
+    sheet = parse_sheet(content, name, expected=ID_HEADERS)
+    names = [("names", column.texts) for column in map(sheet.find, NAME_COLUMNS) if column]
+    if not (names and (ids := sheet.find(*ID_HEADERS))):
+        raise InputError(
+            f"{name} lacks the columns 'identifier' and 'name'. "
+            "`register` takes people.csv and names.csv from https://cricsheet.org/register/."
+        )
+    _add(facts, ids.texts, names)
+
+
+def _add(facts: _Facts, written_ids: Sequence[str], fields: Sequence[tuple[str, Sequence[Any]]]) -> None:
+    ids = [padded_id(text.lower(), ID_LENGTH) for text in written_ids]
+    for field, values in fields:
+        for player, value in zip(ids, values, strict=True):
+            if value not in (None, "", "NA"):  # R writes NA for what it does not know
+                facts[player][field].add(value)
+
+
+def _biography(facts: dict[str, set[Any]]) -> Biography:
+    """Where the rows of a repeated id disagree, the fact is unknown."""
+    names = tuple(sorted(facts.pop("names", ())))
+    return Biography(names=names, **{field: values.pop() for field, values in facts.items() if len(values) == 1})
 
 
 def bowling_type(style: str) -> str | None:
@@ -72,3 +148,16 @@ def bowling_type(style: str) -> str | None:
 
 def batting_hand(style: str) -> str | None:
     return "left" if _LEFT.match(style.lower()) else "right" if _RIGHT.match(style.lower()) else None
+
+
+def _keeps_wicket(role: str) -> bool | None:
+    return bool(re.search(r"keeper|\bwk\b|^(yes|y|true|1)$", role.lower())) or None
+
+
+# For each field of Biography that is read from words: its headers, and what a cell means.
+_FIELDS: dict[str, tuple[tuple[str, ...], Callable[[str], object]]] = {
+    "batting_hand": (("batting_style", "batting_hand"), batting_hand),
+    "bowling_type": (("bowling_style", "bowling_type"), bowling_type),
+    "keeper": (("keeper", "playing_role", "role"), _keeps_wicket),
+    "country": (("country", "nationality"), str),
+}
