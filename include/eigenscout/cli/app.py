@@ -44,6 +44,9 @@ def run_command() -> None:
     except EigenscoutError as error:
         say(f"Error: {error}", error=True)
         sys.exit(EXIT_TRANSIENT if isinstance(error, TransientError) else 1)
+    except MemoryError:
+        say("Error: This machine ran out of memory. Use one with more, or give fewer rows or columns.", error=True)
+        sys.exit(1)
 
 
 def main() -> None:
