@@ -13,12 +13,12 @@ import numpy as np
 from eigenscout import pipeline
 from eigenscout.config import parse_config, with_options
 from eigenscout.errors import TooLittleDataError
+from eigenscout.ingest.segments import Segments
 from eigenscout.models.axis_history import AxesMemo, find_axis_history
 from eigenscout.models.fit import fit
 from eigenscout.models.job import FitJob
-from eigenscout.pipeline.plan import Snapshot
+from eigenscout.pipeline.plan import RunInputs, plan
 from eigenscout.pipeline.validate import validate
-from eigenscout.store.segments import Segments
 
 
 @dataclass(frozen=True)
@@ -41,9 +41,9 @@ class Published:
 
 
 def timelines(config):
-    snapshot = Snapshot(config)
-    cohorts, load = snapshot.plan(pipeline.today()).cohorts, Segments(snapshot.store)
-    return {name: snapshot.sport.timeline(name, cohorts[name], snapshot.record.matches, load) for name in cohorts}
+    inputs = RunInputs(config)
+    cohorts, load = plan(inputs, pipeline.today()).cohorts, Segments(inputs.store)
+    return {name: inputs.sport.timeline(name, cohorts[name], inputs.admitted.matches, load) for name in cohorts}
 
 
 def nightly(timeline, settings, since=date.min):

@@ -7,6 +7,7 @@ import pyarrow.parquet as pq
 import pytest
 from numpy.testing import assert_array_equal
 
+from eigenscout.core.features import MATRICES
 from eigenscout.core.matches import Finding
 from eigenscout.errors import InputError
 from eigenscout.models.axes import Axes, SignedAxes
@@ -23,6 +24,10 @@ def a_job(noise=True):
     value = random.normal(size=(6, 3))
     table = feature_table(value, noise=random.random((6, 3, 3)) if noise else None, names=NAMES, balls=range(6))
     table = replace(table, raw=np.where(value > 0, value * 2, np.nan), findings=(Finding("a", "b"),), scope="2024–26")
+    more = {name: value + at for at, name in enumerate(("above_par", "raw_elsewhere"), 1)}
+    table = replace(
+        table, samples=np.ones((6, 3)), reliability=np.array([0.5, np.nan, 1]), last_match_day=day(2), **more
+    )
     axes = Axes(NAMES, np.eye(3).tobytes())
     frozen = FrozenRows(day(3), ("p000", "p001", "p002"), NAMES, value[:3].tobytes())
     return FitJob(table, 0.8, False, AxisHistory(SignedAxes(axes, axes), axes, frozen))
@@ -39,9 +44,10 @@ def test_a_job_survives_the_hand_off_to_the_last_bit(noise):
     job = a_job(noise)
     back = job_from_parquet(job_to_parquet(job))
 
-    for name in ("raw", "value", "noise"):
+    arrays = dict.fromkeys((*MATRICES, "noise", "reliability"))
+    for name in arrays:
         assert_array_equal(getattr(back.table, name), getattr(job.table, name))
-    without_arrays = [replace(one, table=replace(one.table, raw=0, value=0, noise=0)) for one in (back, job)]
+    without_arrays = [replace(one, table=replace(one.table, **arrays)) for one in (back, job)]
     assert without_arrays[0] == without_arrays[1]
     assert fit(back) == fit(job)
 

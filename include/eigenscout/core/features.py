@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import hashlib
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING, Any, Literal, Protocol
 
 from eigenscout.core.digest import digest
 
@@ -17,6 +18,9 @@ if TYPE_CHECKING:
     from eigenscout.core.matches import Finding, Match
 
     Floats = NDArray[np.float64]
+
+# The fields of a FeatureTable that have a row per player and a column per feature.
+MATRICES = ("value", "raw", "above_par", "samples", "raw_elsewhere")
 
 
 @dataclass(frozen=True)
@@ -30,14 +34,15 @@ class Feature:
     high: str = ""  # a few words for a player with much of it, such as "fast scoring"; axis labels are built of these
     low: str = ""
     theme: str = ""  # features that say the same thing share a theme, so that a label does not repeat itself
+    better: Literal["high", "low"] | None = None  # which end is good, if either
 
 
 @dataclass(frozen=True)
 class FeatureTable:
     """A row per player and a column per feature, as of one day.
 
-    `players` is sorted by `player_id`. It has `player_id`, `player` and `fitted`, and may have
-    `team`, `balls` (the sample, in `sample_unit`), `balls_elsewhere`, `role` and `projected_from`.
+    `players` is sorted by `player_id`. It has `player_id`, `player` and `fitted`, and may have any
+    nullable column of the published `players` table, such as `team` and `balls` (the sample, in `sample_unit`).
     """
 
     model: str
@@ -49,11 +54,34 @@ class FeatureTable:
     findings: tuple[Finding, ...] = ()
     sample_unit: str = ""
     scope: str = ""  # whom it covers, such as "Indian Premier League, 2024–26"
+    above_par: Floats | None = None  # (players, features): skill apart from the situation, NaN where there is no par
+    samples: Floats | None = None  # (players, features): the sample behind each figure, NaN where there is none
+    raw_elsewhere: Floats | None = None  # (players, features): the scorecard figure in other leagues
+    reliability: Floats | None = None  # (features,): from 0 to 1, NaN where unknown
+    last_match_day: date | None = None  # of the model's own matches
+
+    @property
+    def matrices(self) -> dict[str, Floats]:
+        """Those of MATRICES that it has."""
+        return {name: matrix for name in MATRICES if (matrix := getattr(self, name)) is not None}
 
     @property
     def digest(self) -> str:
-        figures = [None if array is None else array.tobytes() for array in (self.raw, self.value, self.noise)]
-        return digest(self.features, self.players.to_pydict(), figures, self.findings)
+        arrays = self.matrices | {"noise": self.noise, "reliability": self.reliability}
+        figures = {name: hashlib.sha256(one.ravel().data).digest() for name, one in arrays.items() if one is not None}
+        players = {name: digest(self.players[name].to_pylist()) for name in self.players.column_names}
+        return digest(self.features, players, figures, self.findings)
+
+    def with_features(self, kept: Sequence[int]) -> FeatureTable:
+        """Only the features at these positions."""
+        matrices: dict[str, Any] = {name: matrix[:, kept] for name, matrix in self.matrices.items()}
+        return replace(
+            self,
+            features=tuple(self.features[at] for at in kept),
+            noise=None if self.noise is None else self.noise[:, kept][:, :, kept],
+            reliability=None if self.reliability is None else self.reliability[list(kept)],
+            **matrices,
+        )
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from msgspec import Struct
 
 from eigenscout.errors import TooLittleDataError
-from eigenscout.models.axes import OPPOSED, Axes, SignedAxes, pack, unpack
+from eigenscout.models.axes import Axes, SignedAxes, pack, unpack
 from eigenscout.models.memo import AxesMemo
 from eigenscout.models.signs import SignTracker
 
@@ -40,7 +40,6 @@ class AxisHistory(Struct, frozen=True):
     signed: SignedAxes = SignedAxes()  # the day's own, from which the fit takes its signs and labels
     previous: Axes = Axes()  # as on the previous match day, for drift
     frozen: FrozenRows | None = None
-    mirrored: tuple[int, ...] = ()  # as in ModelSummary
 
 
 def find_axis_history(
@@ -52,9 +51,7 @@ def find_axis_history(
     tracker = SignTracker(timeline, settings.standardize, memo)
     previous = tracker.signed(min(previous_day, last)).axes if previous_day else Axes()
     signed = tracker.signed(last)
-    # As named, so that the chart turns over no more often than its labels change.
-    mirrored = (at for at, cosine in enumerate(signed.named.along(timeline.convention.axes), 1) if cosine < OPPOSED)
-    return AxisHistory(signed, previous, frozen, tuple(mirrored))
+    return AxisHistory(signed, previous, frozen)
 
 
 def _frozen(timeline: Timeline, day: date) -> FrozenRows:

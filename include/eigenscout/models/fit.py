@@ -13,7 +13,7 @@ from eigenscout.errors import InputError
 from eigenscout.models.axes import Axes
 from eigenscout.models.labels import label_axes
 from eigenscout.models.summary import ModelSummary
-from eigenscout.models.tabulation import Tabulation
+from eigenscout.models.tabulation import MOST_PLAYERS_WITH_NEIGHBOURS, Tabulation
 from eigenscout.pca import fit_pca
 
 if TYPE_CHECKING:
@@ -41,10 +41,11 @@ def fit(job: FitJob) -> FittedModel:
         table = _with_frozen_features(table, frozen)
         ids = table.players["player_id"].to_pylist()
         rows, fitted = frozen.value, np.isin(ids, frozen.player_ids)
-        still_here = rows[np.isin(frozen.player_ids, ids)]
+        fitted_value = table.value.copy()
+        fitted_value[fitted] = rows[np.isin(frozen.player_ids, ids)]
     else:
         fitted = table.players["fitted"].to_numpy()
-        rows = still_here = table.value[fitted]
+        rows, fitted_value = table.value if fitted.all() else table.value[fitted], table.value
     names = [feature.name for feature in table.features]
     try:
         pca = fit_pca(rows, threshold=job.threshold, standardize=job.standardize, names=names)
@@ -53,12 +54,18 @@ def fit(job: FitJob) -> FittedModel:
     pca = pca.with_signs(Axes.of(pca, names).cosines(axis_history.signed.axes))
     axes = Axes.of(pca, names)
     labels = label_axes(list(compress(table.features, pca.varying)), axes.as_named(axis_history.signed.named).weights)
-    tables = Tabulation(table, pca, fitted, still_here, labels, axes.degrees_from(axis_history.previous)).tables()
+    tables = Tabulation(table, pca, fitted, fitted_value, labels, axes.degrees_from(axis_history.previous)).tables()
 
-    constant = tuple(
+    findings = table.findings + tuple(
         Finding("constant_feature", f"'{name}' is the same for every fitted player, so it is left out.")
         for name in compress(names, ~pca.varying)
     )
+    if len(fitted) > MOST_PLAYERS_WITH_NEIGHBOURS:
+        detail = (
+            f"`neighbours` has no rows for a model of more than {MOST_PLAYERS_WITH_NEIGHBOURS:,} players. "
+            "`eigenscout similar` finds any one player's."
+        )
+        findings += (Finding("no_neighbours", detail),)
     summary = ModelSummary(
         players=len(fitted),
         fitted=int(fitted.sum()),
@@ -69,9 +76,9 @@ def fit(job: FitJob) -> FittedModel:
         frozen_on=frozen.day if frozen else None,
         sample_unit=table.sample_unit,
         scope=table.scope,
-        mirrored=axis_history.mirrored,
+        last_match_day=table.last_match_day,
     )
-    return FittedModel(table.model, tables, table.findings + constant, summary)
+    return FittedModel(table.model, tables, findings, summary)
 
 
 def _with_frozen_features(table: FeatureTable, frozen: FrozenRows) -> FeatureTable:
@@ -88,11 +95,4 @@ def _with_frozen_features(table: FeatureTable, frozen: FrozenRows) -> FeatureTab
         for name in today
         if name not in frozen.features
     )
-    return replace(
-        table,
-        features=tuple(table.features[at] for at in kept),
-        raw=table.raw[:, kept],
-        value=table.value[:, kept],
-        noise=None if table.noise is None else table.noise[:, kept][:, :, kept],
-        findings=table.findings + gained,
-    )
+    return replace(table.with_features(kept), findings=table.findings + gained)

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from datetime import date
+from typing import Any
 
 import msgspec
 import numpy as np
@@ -31,6 +33,9 @@ class _Header(msgspec.Struct):
     model: str
     features: tuple[Feature, ...]
     player_columns: int
+    matrices: tuple[str, ...]
+    reliability: tuple[float | None, ...] | None
+    last_match_day: date | None
     findings: tuple[Finding, ...]
     sample_unit: str
     scope: str
@@ -40,13 +45,16 @@ class _Header(msgspec.Struct):
 
 
 def job_to_parquet(job: FitJob) -> bytes:
-    """A row per player: the players' own columns, each feature's value, each `<feature>:raw`, and any `:noise`."""
+    """A row per player: the players' own columns, each feature's value, each `<feature>:raw` and so on."""
     table = job.table
     names = [feature.name for feature in table.features]
     columns = [
         *zip(table.players.column_names, table.players.columns, strict=True),
-        *zip(names, map(pa.array, table.value.T), strict=True),
-        *((f"{name}:raw", pa.array(raw, from_pandas=True)) for name, raw in zip(names, table.raw.T, strict=True)),
+        *(
+            (name if kind == "value" else f"{name}:{kind}", pa.array(column, from_pandas=True))
+            for kind, matrix in table.matrices.items()
+            for name, column in zip(names, matrix.T, strict=True)
+        ),
     ]
     if table.noise is not None:
         columns.append((":noise", pa.FixedSizeListArray.from_arrays(table.noise.ravel(), len(names) ** 2)))
@@ -59,6 +67,9 @@ def job_to_parquet(job: FitJob) -> bytes:
         table.model,
         table.features,
         table.players.num_columns,
+        tuple(table.matrices),
+        None if table.reliability is None else tuple(table.reliability.tolist()),
+        table.last_match_day,
         table.findings,
         table.sample_unit,
         table.scope,
@@ -88,13 +99,22 @@ def job_from_parquet(data: bytes) -> FitJob | None:
 
 def _job(header: _Header, wide: pa.Table) -> FitJob:
     start, count = header.player_columns, len(header.features)
-    figures = [column.to_numpy() for column in wide.columns[start : start + 2 * count]]
-    value, raw = np.column_stack(figures).reshape(len(wide), 2, count).transpose(1, 0, 2).copy()
-    noise = None
-    if wide.num_columns > start + 2 * count:
-        noise = wide.columns[-1].combine_chunks().flatten().to_numpy().reshape(len(wide), count, count)
-    players = wide.select(range(start)).replace_schema_metadata()
+    arrays: dict[str, Any] = {}
+    for kind in header.matrices:
+        columns = [column.to_numpy() for column in wide.columns[start : start + count]]
+        arrays[kind] = np.column_stack(columns).reshape(len(wide), count)
+        start += count
+    if wide.num_columns > start:
+        arrays["noise"] = wide.columns[-1].combine_chunks().flatten().to_numpy().reshape(len(wide), count, count)
     table = FeatureTable(
-        header.model, header.features, players, raw, value, noise, header.findings, header.sample_unit, header.scope
+        header.model,
+        header.features,
+        wide.select(range(header.player_columns)).replace_schema_metadata(),
+        findings=header.findings,
+        sample_unit=header.sample_unit,
+        scope=header.scope,
+        reliability=None if header.reliability is None else np.array(header.reliability, float),
+        last_match_day=header.last_match_day,
+        **arrays,
     )
     return FitJob(table, header.threshold, header.standardize, header.axis_history)

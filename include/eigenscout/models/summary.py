@@ -15,4 +15,4 @@ class ModelSummary(Struct, frozen=True):
     frozen_on: date | None = None  # None unless it is in effect
     sample_unit: str = ""
     scope: str = ""
-    mirrored: tuple[int, ...] = ()  # components that continuity has left pointing the unusual way, for charts to undo
+    last_match_day: date | None = None  # of the model's own matches, which may be earlier than the release's

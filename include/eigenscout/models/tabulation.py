@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import compress
 from typing import TYPE_CHECKING, Any
@@ -10,7 +10,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pyarrow as pa
 
+from eigenscout.core.table import CHUNK_ROWS, tile
 from eigenscout.models.neighbours import nearest
+from eigenscout.pca.blocks import row_slices
 from eigenscout.tables.models import FEATURES, LOADINGS, NEIGHBOURS, PLAYERS, SCALING, SCORES, VARIANCE
 
 if TYPE_CHECKING:
@@ -21,18 +23,22 @@ if TYPE_CHECKING:
     from eigenscout.pca.model import PCA, Floats
 
 NEIGHBOUR_COUNT = 10
+MOST_PLAYERS_WITH_NEIGHBOURS = 10_000  # the work grows with the square of the players
 
 Columns = dict[str, Any]
 
 
 @dataclass
 class Tabulation:
-    """A method per table, giving every column but `model`."""
+    """A method per table, giving every column but `model`.
+
+    A long table has the same run of rows for each player, in the order of `players`. Readers rely on it.
+    """
 
     table: FeatureTable
     pca: PCA
     fitted: NDArray[np.bool_]  # the players who defined the axes
-    fitted_value: Floats  # their values when they did: today's, unless the model is frozen
+    fitted_value: Floats  # (players, features): their values when they did, which are today's unless frozen
     labels: Sequence[Label]
     drift: Floats
 
@@ -40,8 +46,6 @@ class Tabulation:
         self._used = list(compress(self.table.features, self.pca.varying))
         self._names = pa.array([feature.name for feature in self._used], pa.string())
         self._ids = self.table.players["player_id"].combine_chunks()
-        self._coordinates = self.pca.scores(self.table.value)
-        self._cos2 = self.pca.cos2(self.table.value)
         self._established = _established(self.table.players)
 
     def tables(self) -> dict[str, pa.Table]:
@@ -54,53 +58,54 @@ class Tabulation:
             (SCALING, self._scaling()),
             (NEIGHBOURS, self._neighbours()),
         )
-        model = pa.scalar(self.table.model, pa.string())
+        model = pa.array([self.table.model], pa.string())
         return {
-            declared.name: declared.build({"model": pa.repeat(model, len(columns[declared.key[1]])), **columns})
+            declared.name: declared.build({"model": tile(model, len(columns[declared.key[1]])), **columns})
             for declared, columns in contents
         }
 
     def _players(self) -> Columns:
-        players, value = self.table.players, self.table.value
-        return {
-            **{name: players[name].combine_chunks() for name in players.column_names},
-            **dict(zip(("pc1", "pc2"), self._coordinates.T, strict=False)),
-            "fitted": self.fitted,
-            "established": self._established,
-            "map_quality": self._cos2[:, :2].sum(axis=1).clip(0, 1),
-            "t2": self.pca.t2(value),
-            "residual": self.pca.residuals(value),
-        }
+        def figures(block: slice) -> dict[str, Floats]:
+            value = self.table.value[block]
+            return {
+                **dict(zip(("pc1", "pc2"), self.pca.scores(value)[:, :2].T.copy(), strict=False)),
+                "map_quality": self.pca.cos2(value)[:, :2].sum(axis=1).clip(0, 1),
+                "t2": self.pca.t2(value),
+                "residual": self.pca.residuals(value),
+            }
+
+        described = dict(zip(self.table.players.column_names, self.table.players.columns, strict=True))
+        return described | {"fitted": self.fitted, "established": self._established} | self._by_block(figures)
 
     def _scores(self) -> Columns:
-        k = self.pca.k
-        player, component = _grid(len(self._ids), k)
-        contributions = np.full((len(self._ids), k), np.nan)
-        contributions[self.fitted] = self.pca.contributions(self.fitted_value)[:, :k]
-        return {
-            "player_id": self._ids.take(player),
-            "component": component + 1,
-            "score": self._coordinates[:, :k].ravel(),
-            "score_se": self._standard_errors().ravel(),
-            "cos2": self._cos2[:, :k].ravel().clip(0, 1),
-            "contribution": contributions.ravel().clip(0, 1),
-        }
+        pca, k = self.pca, self.pca.k
 
-    def _standard_errors(self) -> Floats:
+        def figures(block: slice) -> dict[str, Floats]:
+            value = self.table.value[block]
+            contributions = pca.contributions(self.fitted_value[block])[:, :k].clip(0, 1)
+            return {
+                "score": pca.scores(value)[:, :k],
+                "cos2": pca.cos2(value)[:, :k].clip(0, 1),
+                "contribution": np.where(self.fitted[block, None], contributions, np.nan),
+                **({} if self.table.noise is None else {"score_se": self._standard_errors(self.table.noise[block])}),
+            }
+
+        components = tile(pa.array(np.arange(k) + 1), len(self._ids))
+        return {"player_id": self._each_id(k), "component": components} | self._by_block(figures)
+
+    def _standard_errors(self, noise: Floats) -> Floats:
         """A score is a weighted sum of values, so its error follows from theirs. The axes are taken as given."""
-        pca, noise = self.pca, self.table.noise
-        if noise is None:
-            return np.full((len(self._ids), pca.k), np.nan)
+        pca = self.pca
         per_unit = np.zeros((len(pca.varying), pca.k))
         per_unit[pca.varying] = pca.weights[:, : pca.k] / pca.scale[:, None]
         return np.asarray(np.sqrt(np.sum(noise @ per_unit * per_unit, axis=1).clip(min=0)))
 
     def _loadings(self) -> Columns:
-        component, feature = _grid(*self.pca.weights.T.shape)
+        features, components = self.pca.weights.shape
         weights, correlations = self.pca.weights.T.ravel().clip(-1, 1), self.pca.correlations.T.ravel()
         return {
-            "component": component + 1,
-            "feature": self._names.take(feature),
+            "component": np.repeat(np.arange(components) + 1, features),
+            "feature": tile(self._names, components),
             "weight": weights,
             "correlation": correlations,
             "contribution": weights**2,
@@ -124,17 +129,25 @@ class Tabulation:
         }
 
     def _features(self) -> Columns:
-        table, varying = self.table, self.pca.varying
-        player, feature = _grid(len(self._ids), len(self._used))
-        return {
-            "player_id": self._ids.take(player),
-            "feature": self._names.take(feature),
-            "raw": table.raw.compress(varying, axis=1).ravel(),
-            "value": table.value.compress(varying, axis=1).ravel(),
-            "z": self.pca.z(table.value).ravel(),
+        table, used = self.table, slice(None) if self.pca.varying.all() else self.pca.varying  # a slice copies nothing
+        given = {
+            "raw": table.raw,
+            "value": table.value,
+            "above_par": table.above_par,
+            "value_se": None if table.noise is None else np.sqrt(table.noise.diagonal(axis1=1, axis2=2).clip(min=0)),
+            "balls": None if table.samples is None else table.samples.astype(float).round(),
+            "raw_elsewhere": table.raw_elsewhere,
         }
 
+        def figures(block: slice) -> dict[str, Floats]:
+            known = {name: matrix[block][:, used] for name, matrix in given.items() if matrix is not None}
+            return known | {"z": self.pca.z(table.value[block])}
+
+        keys = {"player_id": self._each_id(len(self._used)), "feature": tile(self._names, len(self._ids))}
+        return keys | self._by_block(figures)
+
     def _scaling(self) -> Columns:
+        reliability = self.table.reliability
         return {
             "feature": self._names,
             "mean": self.pca.mean,
@@ -142,10 +155,14 @@ class Tabulation:
             "title": [feature.title for feature in self._used],
             "unit": [feature.unit for feature in self._used],
             "description": [feature.description for feature in self._used],
+            "reliability": None if reliability is None else reliability[self.pca.varying],
+            "better": [feature.better for feature in self._used],
         }
 
     def _neighbours(self) -> Columns:
-        found = nearest(self._coordinates[:, : self.pca.k], self._established, NEIGHBOUR_COUNT)
+        if len(self._ids) > MOST_PLAYERS_WITH_NEIGHBOURS:
+            return {column.name: [] for column in NEIGHBOURS.columns}
+        found = nearest(self.pca.scores(self.table.value)[:, : self.pca.k], self._established, NEIGHBOUR_COUNT)
         return {
             "player_id": self._ids.take(found.player),
             "rank": found.rank,
@@ -153,17 +170,28 @@ class Tabulation:
             "distance": found.distance,
         }
 
+    def _blocks(self) -> list[slice]:
+        """Of players, so that the temporary arrays of a large table stay small."""
+        return row_slices(len(self._ids), max(CHUNK_ROWS // len(self.table.features), 1))
+
+    def _by_block(self, figures: Callable[[slice], dict[str, Floats]]) -> Columns:
+        """Columns from arrays that have a row for each player of a block. NaN becomes null."""
+        blocks = [
+            {name: pa.array(array.ravel(), from_pandas=True) for name, array in figures(block).items()}
+            for block in self._blocks()
+        ]
+        return {name: pa.chunked_array([block[name] for block in blocks]) for name in blocks[0]}
+
+    def _each_id(self, times: int) -> pa.ChunkedArray:
+        players = np.arange(len(self._ids))
+        return pa.chunked_array([self._ids.take(players[block].repeat(times)) for block in self._blocks()])
+
 
 def _established(players: pa.Table) -> NDArray[np.bool_]:
-    """Those who qualify today, and others with as large a sample. A few balls say nothing of whom one resembles."""
+    """Those who qualify today, and others with as large a sample. A small one says nothing of whom one resembles."""
     qualified: NDArray[np.bool_] = players["fitted"].to_numpy()
     if "balls" not in players.column_names or not qualified.any():
         return qualified
-    balls: Floats = players["balls"].to_numpy()
+    sample: Floats = players["balls"].to_numpy()
     elsewhere = players["balls_elsewhere"].to_numpy() if "balls_elsewhere" in players.column_names else 0
-    return np.asarray(qualified | (balls + elsewhere >= balls[qualified].min()))
-
-
-def _grid(rows: int, columns: int) -> NDArray[np.intp]:
-    """The row and the column of each cell of a flattened matrix."""
-    return np.indices((rows, columns)).reshape(2, -1)
+    return np.asarray(qualified | (sample + elsewhere >= sample[qualified].min()))

@@ -20,7 +20,9 @@ PLAYERS = Table(
         Column("player", "string", "The latest name used up to `as_of`."),
         Column("team", "string", "The latest team played for.", nullable=True),
         Column("balls", "int64", "The sample in the window, in the model's `sample_unit`.", True, AT_LEAST_ZERO),
-        Column("balls_elsewhere", "int64", "The sample from other leagues that the estimates use too.", True, AT_LEAST_ZERO),
+        Column(
+            "balls_elsewhere", "int64", "The sample from other leagues that the estimates use too.", True, AT_LEAST_ZERO
+        ),
         Column("fitted", "bool", "Whether the player helps define the axes. The rest are projected onto them."),
         Column(
             "established", "bool", "Whether the sample is large enough for the player to be offered as a neighbour."
@@ -32,6 +34,16 @@ PLAYERS = Table(
         Column("projected_from", "string", "The other league whose figures place the player.", nullable=True),
         Column("t2", "double", "Hotelling's T² over the retained components.", bounds=AT_LEAST_ZERO),
         Column("residual", "double", "The distance from the retained space.", bounds=AT_LEAST_ZERO),
+        Column("impact", "double", "Runs added or saved per match against par, wickets included.", nullable=True),
+        Column("impact_se", "double", "The standard error of `impact`.", True, AT_LEAST_ZERO),
+        Column("last_played", "date32", "The latest match, other leagues included.", nullable=True),
+        Column("last_played_for_team", "date32", "The latest match for `team`.", nullable=True),
+        Column("keeper", "bool", "Whether the player keeps wicket.", nullable=True),
+        Column("batting_hand", "string", "`left` or `right`.", nullable=True),
+        Column("bowling_type", "string", "`pace` or `spin`.", nullable=True),
+        Column("country", "string", "The player's country.", nullable=True),
+        Column("age", "int64", "Whole years on `as_of`.", nullable=True),
+        Column("names", "string", "Other spellings of the name, joined by ` | `.", nullable=True),
     ),
     in_history=True,
 )
@@ -97,8 +109,12 @@ FEATURES = Table(
         PLAYER_ID,
         FEATURE,
         Column("raw", "double", "The scorecard figure. Null where undefined.", nullable=True),
-        Column("value", "double", "What enters the PCA."),
+        Column("value", "double", "The figure to expect from the player. It enters the PCA."),
         Column("z", "double", "`value`, less `scaling.mean`, over `scaling.scale`."),
+        Column("above_par", "double", "Skill apart from the situation: the figure less par.", nullable=True),
+        Column("value_se", "double", "The standard error of `value`.", True, AT_LEAST_ZERO),
+        Column("balls", "int64", "The sample behind this figure.", True, AT_LEAST_ZERO),
+        Column("raw_elsewhere", "double", "The scorecard figure in other leagues.", nullable=True),
     ),
     in_history=True,
 )
@@ -115,12 +131,15 @@ SCALING = Table(
         Column("title", "string", "The feature's name in plain words."),
         Column("unit", "string", "The unit of `raw` and `value`. May be empty."),
         Column("description", "string", "How the feature is worked out. May be empty."),
+        Column("reliability", "double", "How much of the players' differences is real and not luck.", True, SHARE),
+        Column("better", "string", "Which end is good: `high` or `low`.", nullable=True),
     ),
+    in_history=True,
 )
 
 NEIGHBOURS = Table(
     "neighbours",
-    "A row per model, player and rank: the nearest established players in the retained space.",
+    "A row per model, player and rank: the nearest established players, in models of up to 10,000 players.",
     ("model", "player_id", "rank"),
     (
         MODEL,
@@ -129,6 +148,7 @@ NEIGHBOURS = Table(
         Column("neighbour_id", "string", "The neighbour's `player_id`."),
         Column("distance", "double", "The Euclidean distance between their retained scores.", bounds=AT_LEAST_ZERO),
     ),
+    may_be_empty=True,
 )
 
 MODEL_TABLES = (PLAYERS, SCORES, LOADINGS, VARIANCE, FEATURES, SCALING, NEIGHBOURS)

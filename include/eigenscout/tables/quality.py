@@ -16,3 +16,20 @@ QUALITY = Table(
     ),
     may_be_empty=True,
 )
+
+CHECKS = Table(
+    "checks",
+    "A row per expectation that Great Expectations checked for the release.",
+    (),
+    (
+        Column("gate", "string", "`matches`, `features` or `outputs`."),
+        Column("table", "string", "The table that was checked."),
+        Column("model", "string", "The model, where the check is of one alone.", nullable=True),
+        Column("column", "string", "The columns that were checked.", nullable=True),
+        Column("expectation", "string", "The expectation's type."),
+        Column("rule", "string", "What must hold."),
+        Column("severity", "string", "`critical`, `warning` or `info`."),
+        Column("observed", "string", "What was found."),
+        Column("success", "bool", "False for a warning, or for a check that quarantined a match."),
+    ),
+)

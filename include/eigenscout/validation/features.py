@@ -9,16 +9,25 @@ from eigenscout.core.check import CheckResult, between
 from eigenscout.core.features import FeatureTable
 from eigenscout.core.settings import UserExpectation
 from eigenscout.core.table import Column
+from eigenscout.models.job import FitJob
 from eigenscout.tables.models import PLAYER_ID
 from eigenscout.validation.declared import declared_checks
 from eigenscout.validation.expectations import FEATURE_SUMMARY, FEATURE_TABLE, user_checks
-from eigenscout.validation.suites import Suite, run_gate
+from eigenscout.validation.suites import GateReport, Suite, run_gate
 
 _SUMMARY_CHECKS = (
     between("fitted", 2, None, rule="a fit needs at least two players"),
     between("figures", 1, None, rule="a feature must have a figure for at least one player"),
 )
 _REMEDY = "Check the data, the model's settings and any expectations in the config."
+
+
+def judge_features(
+    releases: Sequence[Sequence[FitJob]], expectations: Sequence[UserExpectation] = ()
+) -> list[GateReport]:
+    """A report for each release's jobs."""
+    suites = [[suite for job in jobs for suite in _suites(job.table, expectations)] for jobs in releases]
+    return run_gate("features", suites)
 
 
 def check_features(

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import pyarrow as pa
 
 from eigenscout.core.check import Check, CheckResult, FailedChecksError, Gate
+from eigenscout.tables import CHECKS
 from eigenscout.validation.gate import Verdict, quote, quote_row, verdicts
 from eigenscout.validation.screening import screen
 
@@ -38,6 +39,10 @@ class GateReport:
             lines = "".join(f"\n  {problem}" for problem in self.problems)
             raise FailedChecksError(f"Validation failed, so nothing was published:{lines}", results)
         return results
+
+
+def checks_table(results: Sequence[CheckResult]) -> pa.Table:
+    return CHECKS.build({name: [getattr(result, name) for result in results] for name in CHECKS.schema.names})
 
 
 def run_gate(gate: Gate, releases: Sequence[Sequence[Suite]]) -> list[GateReport]:
