@@ -8,6 +8,8 @@ from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
+from eigenscout.core.expectations import UserExpectation as UserExpectation
+from eigenscout.core.expectations import UserExpectations
 from eigenscout.core.section import Location, ModelSettings, OneOrMany, Section, Text, suggestion
 
 _DATABASE = re.compile(r"(postgres|postgresql|mysql|mariadb|mssql|oracle|sqlite|snowflake)(\+\w+)?://")
@@ -47,15 +49,6 @@ class Source(Section):
         return PurePosixPath(url.path).name or url.hostname or url.scheme
 
 
-class UserExpectation(Section):
-    """A Great Expectations expectation to run beside the built-in ones."""
-
-    table: str
-    type: str
-    kwargs: dict[str, Any] = Field(default_factory=dict)
-    model: str | None = None  # narrows a model's table to one model
-
-
 class Settings(Section):
     """The top of the config file. Each sport adds its own keys in a subclass."""
 
@@ -66,7 +59,7 @@ class Settings(Section):
     exclude_matches: OneOrMany[MatchId] = ()
     keep_releases: int = Field(100, ge=2)
     models: Mapping[ModelName, ModelSettings]
-    expectations: tuple[UserExpectation, ...] = ()
+    expectations: UserExpectations = ()
     storage_options: dict[str, Any] = Field(default_factory=dict, exclude=True, repr=False)  # for fsspec; may be secret
 
     @model_validator(mode="after")
