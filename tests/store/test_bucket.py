@@ -24,6 +24,15 @@ def test_a_swap_needs_the_current_version(any_site):
     assert files.read("pointer").content == b"three"
 
 
+def test_only_clutter_leaves_a_place_empty(any_site):
+    files = any_site.store.files
+    files.write({".DS_Store": b"", "private/locks/probe": b""})
+    assert files.is_empty()
+    files.write({"notes/2024/plan.txt": b"mine"})
+    assert not files.is_empty()
+    assert list(files.listing("notes")) == ["notes/2024/plan.txt"]
+
+
 class Clock:
     """Stands in for `time`. Sleeping moves it on, and a lease is renewed only where a test does so."""
 

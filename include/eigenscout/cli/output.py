@@ -3,11 +3,9 @@
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from typing import Any
 
 from eigenscout.core.progress import Progress, silent
-from eigenscout.core.text import labelled
-from eigenscout.core.text import printable as printable
+from eigenscout.core.text import labelled, printable
 from eigenscout.core.text import shortened as shortened
 
 
@@ -25,18 +23,6 @@ def say_lines(lines: Iterable[str]) -> None:
 
 def say_line(label: str, *lines: str) -> None:
     say_lines(labelled(label, *lines))
-
-
-def say_outcome(outcome: Any, changes: Any = None) -> None:
-    from eigenscout.pipeline.summary import describe_run
-
-    say_lines(describe_run(outcome, changes))
-
-
-def say_models(models: Any) -> None:
-    from eigenscout.pipeline.summary import describe_models
-
-    say_lines(describe_models(models))
 
 
 @contextmanager

@@ -1,18 +1,12 @@
 """`eigenscout status`, `rollback`, `unpin` and `forget`."""
 
-from __future__ import annotations
-
-from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from eigenscout.cli.options import ConfigFile, StoreLocation
 from eigenscout.cli.output import say, say_lines
-from eigenscout.cli.settings import command_config
-
-if TYPE_CHECKING:
-    from eigenscout.store import Store
+from eigenscout.cli.settings import open_store
 
 
 def status(
@@ -65,14 +59,7 @@ def forget(
     accept_withdrawals: Annotated[bool, typer.Option("--accept-withdrawals", help="Withdraw more than five.")] = False,
 ) -> None:
     """Drop a source that is no longer read, with the matches that only it holds."""
-    from eigenscout.pipeline.validate import forget
+    from eigenscout.pipeline.forget import forget
 
     changes = forget(open_store(config, store), source, accept_withdrawals=accept_withdrawals)
     say(f"Forgotten, and {len(changes.withdrawn):,} matches withdrawn. The next run will publish that.")
-
-
-def open_store(file: Path | None, location: str | None) -> Store:
-    from eigenscout.store import Store
-
-    config = command_config(file, store=location)
-    return Store(config.store, config.storage_options)

@@ -9,12 +9,12 @@ import pyarrow as pa
 from eigenscout.core.cohort import Cohort
 from eigenscout.core.features import Timeline
 from eigenscout.core.table import Table
+from eigenscout.ingest.segments import Segments
 from eigenscout.models.axis_history import AxesMemo, AxisHistory, find_axis_history
 from eigenscout.models.fit import FittedModel, fit
 from eigenscout.models.job import FitJob
 from eigenscout.pipeline.plan import ReleasePlan, RunInputs
 from eigenscout.publish.encoding import encode_release, gather_tables
-from eigenscout.store.segments import Segments
 from eigenscout.store.store import AXES
 from eigenscout.system.workers import MOST_THREADS, thread_pool
 from eigenscout.validation.features import check_features

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 from fsspec.asyn import sync
 
 from eigenscout.errors import StoreError
-from eigenscout.store.files import OvertakenError, Versioned
+from eigenscout.store.files import OvertakenError, Versioned, is_clutter
 from eigenscout.store.lease import Lease
 from eigenscout.system.locations import StorageOptions, filesystem, translate_io_errors
 
@@ -44,16 +44,10 @@ class Bucket:
         return None
 
     def listing(self, folder: str) -> dict[str, float]:
-        found: dict[str, float] = {}
-        page = {"Bucket": self._bucket, "Prefix": f"{self._prefix}{folder}/"}
-        with translate_io_errors("list", self.root, StoreError):
-            while True:
-                answer = self._s3.call_s3("list_objects_v2", **page)
-                for item in answer.get("Contents", ()):
-                    found[item["Key"].removeprefix(self._prefix)] = item["LastModified"].timestamp()
-                if not answer.get("IsTruncated"):
-                    return found
-                page["ContinuationToken"] = answer["NextContinuationToken"]
+        return dict(self._walk(folder))
+
+    def is_empty(self) -> bool:
+        return all(is_clutter(path) for path, _ in self._walk(""))
 
     def write(self, files: Mapping[str, bytes]) -> None:
         self._check_leases()
@@ -90,6 +84,17 @@ class Bucket:
                 yield
             finally:
                 self._leases.remove(lease)
+
+    def _walk(self, folder: str) -> Iterator[tuple[str, float]]:
+        page = {"Bucket": self._bucket, "Prefix": self._prefix + (f"{folder}/" if folder else "")}
+        with translate_io_errors("list", self.root, StoreError):
+            while True:
+                answer = self._s3.call_s3("list_objects_v2", **page)
+                for item in answer.get("Contents", ()):
+                    yield item["Key"].removeprefix(self._prefix), item["LastModified"].timestamp()
+                if not answer.get("IsTruncated"):
+                    return
+                page["ContinuationToken"] = answer["NextContinuationToken"]
 
     def _check_leases(self) -> None:
         for lease in self._leases:

@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from eigenscout.errors import StoreError, TransientError
-from eigenscout.store.files import LOCK_PATIENCE_SECONDS, OvertakenError, Versioned
+from eigenscout.store.files import LOCK_PATIENCE_SECONDS, OvertakenError, Versioned, is_clutter
 from eigenscout.system.locations import translate_io_errors
 
 
@@ -31,17 +31,16 @@ class Disk:
     def version(self, path: str) -> str | None:
         try:
             return _version((self._root / path).stat())
-        except FileNotFoundError:
+        except (FileNotFoundError, NotADirectoryError):
             return None
 
     def listing(self, folder: str) -> dict[str, float]:
-        found = {}
-        for parent, _, names in os.walk(self._root / folder):
-            prefix = Path(parent).relative_to(self._root).as_posix()
-            for name in names:
-                with suppress(FileNotFoundError):
-                    found[f"{prefix}/{name}"] = Path(parent, name).stat().st_mtime
-        return found
+        with translate_io_errors("list", self.root, StoreError):
+            return dict(self._walk(folder))
+
+    def is_empty(self) -> bool:
+        with translate_io_errors("list", self.root, StoreError):
+            return all(is_clutter(path) for path, _ in self._walk(""))
 
     def write(self, files: Mapping[str, bytes]) -> None:
         with self._workbench() as bench:
@@ -90,6 +89,16 @@ class Disk:
             yield
         finally:
             lock.release()
+
+    def _walk(self, folder: str) -> Iterator[tuple[str, float]]:
+        try:
+            entries = list(os.scandir(self._root / folder))
+        except (FileNotFoundError, NotADirectoryError):
+            return
+        for entry in entries:
+            path = f"{folder}/{entry.name}".removeprefix("/")
+            with suppress(FileNotFoundError):
+                yield from self._walk(path) if entry.is_dir() else [(path, entry.stat().st_mtime)]
 
     @contextmanager
     def _workbench(self) -> Iterator[Path]:

@@ -33,6 +33,9 @@ class Files(Protocol):
     def listing(self, folder: str) -> dict[str, float]:
         """Every file below `folder`, with the time it was written."""
 
+    def is_empty(self) -> bool:
+        """Whether there is no file at all, apart from those that `is_clutter` names."""
+
     def write(self, files: Mapping[str, bytes]) -> None: ...
 
     def write_folder(self, folder: str, files: Mapping[str, bytes]) -> None:
@@ -47,6 +50,14 @@ class Files(Protocol):
 
     def lock(self, path: str) -> AbstractContextManager[None]:
         """Wait for a lock, which a killed process does not keep."""
+
+
+def is_clutter(path: str) -> bool:
+    """What a file browser leaves in a folder, or a run that was killed before it had made its store."""
+    name = path.rpartition("/")[2]  # empty for the marker by which S3's console stands for a folder
+    return name in ("", ".DS_Store", ".gitignore", ".gitkeep", ".keep", "Thumbs.db", "desktop.ini") or path.startswith(
+        ("private/work/", "private/locks/")
+    )
 
 
 def open_files(location: str, options: StorageOptions | None = None, *, scratch: str = "") -> Files:
