@@ -2,12 +2,13 @@ from datetime import date, datetime
 
 import pytest
 
+from eigenscout.sheets.cells import Cells
 from eigenscout.sheets.dates import read_dates
 from eigenscout.sheets.sheet import AmbiguityError, Sheet, SheetColumn
 
 
 def read(*cells, order=None):
-    column = SheetColumn("Date", 0, cells)
+    column = SheetColumn("Date", 0, Cells.of_values(cells))
     return read_dates(Sheet("file", (column,), range(2, len(cells) + 2)), column, order)
 
 

@@ -6,13 +6,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
+from eigenscout.sheets.cells import Cells
 from eigenscout.sheets.numbers import NumberReader
 from eigenscout.sheets.settings import Notation
 from eigenscout.sheets.sheet import AmbiguityError, Sheet, SheetColumn
 
 
 def read(cells, *others, delimiter=";", **notation):
-    columns = tuple(SheetColumn(f"c{at}", at, cells) for at, cells in enumerate([cells, *others]))
+    columns = tuple(SheetColumn(f"c{at}", at, Cells.of_values(cells)) for at, cells in enumerate([cells, *others]))
     sheet = Sheet("file", columns, range(2, len(cells) + 2), delimiter)
     return NumberReader(sheet, Notation(**notation)).read(columns[0])
 
@@ -42,20 +43,49 @@ def read(cells, *others, delimiter=";", **notation):
         "₹ 20,00,000": 2_000_000,
         "1.5E+3": 1500,
         "2e-2": 0.02,
+        "34:12": 34.2,
+        "0:45": 0.75,
+        "1:04:30": 64.5,
+        "1:30:00": 90,
+        "34:12:00": 34.2,
+        "1:52,5": 1.875,
+        "100": 100,
+        "1,000,000": 1_000_000,
     }.items(),
 )
 def test_spellings(text, number):
     assert read([text]).values.tolist() == [number]
 
 
-@pytest.mark.parametrize("text", ["", "-", "–", "DNB", "dnb", "N/A", "NA", "NaN", "#DIV/0!", "No stats"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "",
+        "-",
+        "–",
+        "DNB",
+        "dnb",
+        "N/A",
+        "NA",
+        "NaN",
+        "#DIV/0!",
+        "No stats",
+        "Inf",
+        "-inf",
+        "Inactive",
+        "sub",
+        "DNP - Rest",
+    ],
+)
 def test_missing_spellings(text):
     numbers = read(["1", text])
     assert_array_equal(numbers.values, [1, nan])
     assert not numbers.bad
 
 
-@pytest.mark.parametrize("text", ["12a", "1O", "1,2,3", "1.2.3", "3/24", "1_000", "inf", "1e999", "12 34", "<5", "--1"])
+@pytest.mark.parametrize(
+    "text", ["12a", "1O", "1,2,3", "1.2.3", "3/24", "1_000", "34:75", "1e999", "12 34", "<5", "--1"]
+)
 def test_anything_else_is_a_bad_cell(text):
     numbers = read(["1", text, "3"])
     assert_array_equal(numbers.values, [1, nan, 3])
@@ -102,7 +132,7 @@ def test_with_nothing_to_settle_it_the_message_names_the_cell_and_the_option(col
 def test_typed_cells_are_never_respelt():
     numbers = read([1.234, "45,2", "7,5", 7, nan, date(2020, 1, 1), float("inf")], delimiter="")
     assert_array_equal(numbers.values, [1.234, 45.2, 7.5, 7, nan, nan, nan])
-    assert numbers.bad == [5, 6]
+    assert numbers.bad == [5]
 
 
 def test_a_user_may_name_missing_numbers_and_zeros():

@@ -1,11 +1,13 @@
 """A file as people save it reads as the clean file does."""
 
 import csv
+import gzip
 import io
 import zipfile
 from datetime import date
 
 import openpyxl
+import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
@@ -13,8 +15,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from eigenscout.errors import InputError
-from eigenscout.sheets import formats
+from eigenscout.sheets.limits import LIMITS, Limits
+from eigenscout.sheets.numbers import NumberReader
 from eigenscout.sheets.reading import parse_sheet, read_sheet
+from eigenscout.sheets.settings import Notation
 from eigenscout.sheets.sheet import AmbiguityError, letters
 
 ROWS = [
@@ -88,6 +92,8 @@ FORMS = {
     "totals row on top": written([ROWS[0], ["Grand Total:", "", "1621", ""], *ROWS[1:]]),
     "repeated header": written([*ROWS[:3], ROWS[0], *ROWS[3:]]),
     "footnotes": CLEAN + "\nCompiled by the scorer\n* not out\n",
+    "gzip": gzip.compress(CLEAN.encode()),
+    "web page": pd.DataFrame(ROWS[1:], columns=ROWS[0]).to_html(index=False),
     "xlsx": workbook(Batting=TYPED),
     "xlsx with a cover and titles": workbook(
         Cover=[["Read me"], ["Batting"]], Batting=[["Batting"], [], *([None, *row] for row in TYPED)]
@@ -176,7 +182,8 @@ def test_column_letters():
 
 def test_workbooks_keep_their_types():
     sheet = parsed(workbook(Tab=[["Player", "Born", "Ave"], ["A", date(1999, 3, 4), 1.234]]))
-    assert [column.cells[0] for column in sheet.columns] == ["A", date(1999, 3, 4), 1.234]
+    assert rows_of(sheet)[1] == ["A", "1999-03-04", "1.234"]
+    assert NumberReader(sheet, Notation(decimal=",")).read(sheet.column("Ave")).values.tolist() == [1.234]
 
 
 def test_several_worksheets_need_a_choice():
@@ -217,11 +224,10 @@ def test_a_broken_file_is_refused_by_name(content, message):
 
 
 @pytest.mark.parametrize("form", ["clean", "CR", "xlsx", "parquet"])
-@pytest.mark.parametrize("limit", ["ROWS", "COLUMNS", "CELLS"])
-def test_limits(monkeypatch, form, limit):
-    monkeypatch.setattr(formats, f"MAX_{limit}", 3)
-    with pytest.raises(InputError, match=f"{limit.lower()}, and the limit is 3"):
-        parsed(FORMS[form])
+@pytest.mark.parametrize("limit", ["rows", "columns", "cells"])
+def test_limits(form, limit):
+    with pytest.raises(InputError, match=f"{limit}, and the limit is 3"):
+        parsed(FORMS[form], limits=Limits(**{limit: 3}))
 
 
 def test_a_stray_cell_far_away_is_refused_before_the_worksheet_is_loaded():
@@ -232,15 +238,16 @@ def test_a_stray_cell_far_away_is_refused_before_the_worksheet_is_loaded():
         parsed(content.getvalue())
 
 
-def test_a_workbook_that_unpacks_too_far_is_refused(monkeypatch):
+def test_a_workbook_that_unpacks_too_far_is_refused():
     unpacked = sum(member.file_size for member in zipfile.ZipFile(io.BytesIO(FORMS["xlsx"])).infolist())
-    monkeypatch.setattr(formats, "MAX_UNPACKED_BYTES", unpacked - 1)
     with pytest.raises(InputError, match="unpacks to over"):
-        parsed(FORMS["xlsx"])
+        parsed(FORMS["xlsx"], limits=Limits(workbook_bytes=unpacked - 1))
+    with pytest.raises(InputError, match="unpacks to over"):
+        parsed(FORMS["gzip"], limits=Limits(bytes=50))
 
 
 def test_a_file_past_the_size_limit_is_not_read(tmp_path):
     with (tmp_path / "huge.csv").open("wb") as file:
-        file.truncate(formats.MAX_BYTES + 1)
+        file.truncate(LIMITS.bytes + 1)
     with pytest.raises(InputError, match="larger than the limit"):
         read_sheet(str(tmp_path / "huge.csv"))

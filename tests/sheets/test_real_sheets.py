@@ -77,6 +77,30 @@ def test_messages(real_data, name, remedy):
         sheet_features("sheet", SheetModel(sheet=real_data / "sheets" / name))
 
 
+def test_a_football_sheet_proposes_a_least_sample(real_data):
+    path = real_data / "sheets/fpl_players_raw.csv"
+    frame = pd.read_csv(path)
+    table = sheet_features("sheet", SheetModel(sheet=path))
+    assert {"team", "element_type", "now_cost"}.isdisjoint(feature.name for feature in table.features)
+    assert set(table.players["player"].to_pylist()) == set(frame["first_name"] + " " + frame["second_name"])
+
+    rates = [name for name in frame if name.endswith("per_90")]
+    [proposal] = [
+        one
+        for one in sheet_features("sheet", SheetModel(sheet=path, features=rates)).findings
+        if one.check == "small_samples"
+    ]
+    assert '--sample "minutes" --min-sample 300' in proposal.detail
+    table = sheet_features("sheet", SheetModel(sheet=path, features=rates, sample="minutes", min_sample=300))
+    assert sum(table.players["fitted"].to_pylist()) == (frame["minutes"] >= 300).sum()
+
+
+def test_real_overs_give_the_published_economy(real_data):
+    table = sheet_features("sheet", SheetModel(sheet=real_data / "sheets/IPL2025Bowlers.csv"))
+    figures = dict(zip((feature.name for feature in table.features), table.raw.T, strict=True))
+    assert_allclose(figures["RUNS"] / figures["OVR"], figures["ECO"], atol=0.0101)
+
+
 def test_prices_in_lakhs_and_crores(real_data):
     path = real_data / "sheets/ipl_auction_sold_2022.csv"
     sheet = read_sheet(str(path))

@@ -79,6 +79,12 @@ def test_a_sheet_as_typed_gives_the_clean_numbers(table_of):
         ("Base Price", [50, 20, 20, 75], "a price"),
         ("Best", ["0", "3/24", "0", "1/7", "0", "2/9"], "figures such as 3/24, not numbers"),
         ("Notes", ["", "", "", ""], "empty"),
+        ("X", [3, 1, 7, 2], "a row counter"),
+        ("X.1", [1, 2, 3, 4], "a row counter"),
+        ("team", [1, 14, 7, 14], "a code"),
+        ("element_type", [4, 2, 2, 1], "a code"),
+        ("Position", [9, 2, 2, 1], "a code"),
+        ("Kick-off", ["19:45", "15:00", "12:30", "15:00"], "a time of day or a score"),
     ],
 )
 def test_columns_that_are_no_statistic(table_of, header, cells, reason):
@@ -91,6 +97,8 @@ def test_columns_that_are_no_statistic(table_of, header, cells, reason):
     ("header", "cells"),
     [
         ("Wickets", [1, 2, 3, 4]),
+        ("X", [0.5, 2, 1, 3]),
+        ("Team goals", [1, 14, 7, 14]),
         ("No", [1, 5, 3, 0]),
         ("NO", [0, 2, 5, 9]),
         ("Rank", [4, 1, 3, 2]),
@@ -288,7 +296,12 @@ def test_true_and_false_count_once_they_are_named(table_of):
 
 
 @pytest.mark.parametrize(
-    ("text", "message"), [("<html><table>", "a web page"), ("Player Runs\nA 1\nB 2\n", "only one column")]
+    ("text", "message"),
+    [
+        ("<html><table>", "a web page with no table"),
+        ('{"a": 1}', "XML or JSON"),
+        ("Player Runs\nA 1\nB 2\n", "only one column"),
+    ],
 )
 def test_what_is_no_table_is_named(table_of, text, message):
     with pytest.raises(InputError, match=message):

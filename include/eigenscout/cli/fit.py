@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -39,6 +40,17 @@ def fit(
     repeats: Annotated[
         str | None, _option("--repeats", "first|keep", "Of rows that share a key, use the first or keep all.")
     ] = None,
+    sample: Annotated[str | None, _option("--sample", "COLUMN", "How much each has played, such as minutes.")] = None,
+    min_sample: Annotated[
+        float | None, _option("--min-sample", "N", "Players with less are projected onto the axes of the rest.")
+    ] = None,
+    overs: Annotated[
+        list[str] | None, _option("--overs", "COLUMN", "Where 3.5 is 3 overs and 5 balls. Default: by header.")
+    ] = None,
+    balls_per_over: Annotated[int | None, _option("--balls-per-over", "N", "Default: 6.")] = None,
+    pad_rows: Annotated[
+        bool, typer.Option("--pad-rows", help="Short rows lack only empty cells at their end.")
+    ] = False,
 ) -> None:
     """Fit a PCA to a sheet with a row per player."""
     from eigenscout.config import parse_config
@@ -57,13 +69,18 @@ def fit(
         "missing": missing,
         "zero": zero,
         "repeats": repeats,
+        "sample": sample,
+        "min_sample": min_sample,
+        "overs": overs and list(filter(None, overs)),
+        "balls_per_over": balls_per_over,
+        "pad_rows": pad_rows,
     }
     settings = {"sheet": sheet, "threshold": threshold, "standardize": standardize}
     settings |= {key: value for key, value in chosen.items() if value is not None}
     try:
         model = parse_config({"models": {_MODEL: settings}}, origin="The options").models[_MODEL]
     except ConfigError as error:
-        raise ConfigError(str(error).replace(f"models.{_MODEL}.", "--")) from None
+        raise ConfigError(_as_options(str(error))) from None
     assert isinstance(model, SheetModel)
     table = sheet_features(_MODEL, model)
 
@@ -77,11 +94,23 @@ def fit(
     say_line("Report", str(write_report(release, Path(out, "report.html"))))
 
 
+def _as_options(message: str) -> str:
+    """Name the settings as they were typed: `min_sample` is --min-sample."""
+    named = re.sub(
+        rf"models\.{_MODEL}\.(\w+)|`(\w+)`", lambda key: "--" + (key[1] or key[2]).replace("_", "-"), message
+    )
+    return named.replace(f"models.{_MODEL}: ", "")
+
+
 def _say_summary(release: Release, offered: list[str]) -> None:
     summary = release.manifest.models[_MODEL]
     used = set(release.table("scaling", ["feature"])["feature"].to_pylist())
     findings = release.table("quality", ["check", "detail"]).to_pylist()
-    say_line("Players", f"{summary.players:,}")
+    projected = summary.players - summary.fitted
+    say_line(
+        "Players",
+        f"{summary.players:,}" + (f": {summary.fitted:,} fitted, {projected:,} projected" if projected else ""),
+    )
     say_line("Features", f"{len(used):,}: {shortened([name for name in offered if name in used], 40)}")
     notes = [finding["detail"] for finding in sorted(findings, key=lambda finding: finding["check"] != "key")]
     gaps = any(finding["check"] == "missing_values" for finding in findings)

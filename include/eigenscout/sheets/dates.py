@@ -26,10 +26,11 @@ class _FixedCentury(parser.parserinfo):
 
 def read_dates(sheet: Sheet, column: SheetColumn, order: Order | None) -> list[date | None]:
     """None for a cell that is no date. A time of day and its zone are ignored."""
-    spellings = dict.fromkeys(column.texts)
+    encoded = column.strings.dictionary_encode()
+    spellings = encoded.dictionary.to_pylist()
     order = order or _order(sheet, column, {text: parts for text in spellings if (parts := _DAY_AND_MONTH.match(text))})
-    days = {text: _day(text, order) for text in spellings}
-    return [days[text] for text in column.texts]
+    days = [_day(text, order) for text in spellings]
+    return [days[code] for code in encoded.indices.to_numpy().tolist()]
 
 
 def _order(sheet: Sheet, column: SheetColumn, year_last: dict[str, re.Match[str]]) -> Order:
@@ -43,7 +44,7 @@ def _order(sheet: Sheet, column: SheetColumn, year_last: dict[str, re.Match[str]
         if by_day != by_month and (month_first or year_last[text][2] != "."):
             cause = "other rows put them the other way round" if month_first else "no other row settles it"
             raise AmbiguityError(
-                f"{sheet.name}, row {sheet.rows[column.texts.index(text)]}, column '{column.label}': cannot tell day "
+                f"{sheet.name}, {sheet.place(column, column.texts.index(text))}: cannot tell day "
                 f'from month in {text}, and {cause}. Set `date_order` to "day-first" or "month-first".'
             )
     return "day-first"
@@ -52,6 +53,9 @@ def _order(sheet: Sheet, column: SheetColumn, year_last: dict[str, re.Match[str]
 def _day(text: str, order: Order) -> date | None:
     if serial := _SERIAL.fullmatch(text):
         return _SERIAL_ZERO + timedelta(int(serial[1]))
+    with suppress(ValueError):
+        if (day := date.fromisoformat(re.split("[ T]", text)[0])).year in _YEARS:
+            return day  # the usual case, at a hundredth of the cost
     parts = _DAY_AND_MONTH.match(text)
     grammar = _FixedCentury(dayfirst=bool(parts) and order == "day-first")
     with suppress(ValueError, OverflowError):

@@ -2,11 +2,13 @@
 
 import re
 from functools import lru_cache
+from itertools import takewhile
 
 import numpy as np
 from numpy.typing import NDArray
 
-from eigenscout.sheets.sheet import SheetColumn
+from eigenscout.sheets.numbers import Numbers, holds_text
+from eigenscout.sheets.sheet import Sheet, SheetColumn
 
 _COUNTER = re.compile(r"|no|nr|num|number|n|rank|ranking|rk|rnk|pos|position|place|sl|nº|rang|platz")
 _SERIAL = re.compile(r"(s|sl|sr|ser|serial|row|lfd) ?(no|nr|num|number)|s ?n|serial|row|index|idx|level 0|#")
@@ -18,7 +20,14 @@ _ID_IN_CAPITALS = re.compile(r"^ID[a-z]|(?<!RAP)(?<!VAL)(?<=[A-Z]{3})ID$")
 _YEAR = re.compile(
     r"(?!.*(\bper| this| last)\b)(.+ )?(year|yr|season|date|born|dob|debut)|(year|date) of .+|from|to|start|end"
 )
-_PRICE = re.compile(r"(.+ )?(price|salary|wages?|fee|market value)( .+)?")
+_PRICE = re.compile(r"(.+ )?(price|cost|salary|wages?|fee|market value)( .+)?")
+_CODE = re.compile(
+    r"((home|away|opponent|opp|opposing|recent|current|playing) )?(team|tm|club|squad|side|opponent|opposition"
+    r"|position|pos|role|country|nation|nationality|league|competition|division|conference|venue|gender|sex"
+    r"|category|group|status|hand|foot)( (no|num|number))?|((element|player|position) )?type"
+)
+_CLOCK = re.compile(r"kick ?off( time)?|(start|end|local) time|time of day|(.+ )?(score|result)")
+_ROW_NAMES = re.compile(r"X(\.\d+)?")  # what R calls an unnamed first column
 _BEYOND_CHANCE = 8  # rows that all rise
 
 
@@ -36,18 +45,33 @@ def is_serial(column: SheetColumn) -> bool:
     return bool(_SERIAL.fullmatch(words(column.name)))
 
 
-def why_no_statistic(column: SheetColumn, known: NDArray[np.float64]) -> str | None:
-    """`known` holds the column's numbers in the sheet's order."""
-    header = words(column.name)
+def is_counter(sheet: Sheet, column: SheetColumn) -> bool:
+    """Whether the header alone says that the column numbers the rows."""
+    is_index = column.position == 0 and not column.name and not holds_text(column)
+    return is_index or is_serial(column) or holds_row_names(sheet, column)
+
+
+def holds_row_names(sheet: Sheet, column: SheetColumn) -> bool:
+    """R's X comes first, after only the row names of later savings. Beside a Y it is a coordinate."""
+    leading = takewhile(lambda other: not other.name or _ROW_NAMES.fullmatch(other.name), sheet.columns)
+    return bool(column.name) and column in leading and all(other.name != "Y" for other in sheet.columns)
+
+
+def why_no_statistic(sheet: Sheet, column: SheetColumn, numbers: Numbers) -> str | None:
+    """The column has at least one number."""
+    header, known = words(column.name), numbers.known
     whole = bool(np.all(known == np.round(known)))
-    distinct = len(np.unique(known)) == len(known)
     # Such as MLBAMID, but not kabaddi's RAID or chess's RAPID.
-    if is_id(column) or (whole and distinct and known.min() >= 100 and _ID_IN_CAPITALS.search(column.name)):
+    if is_id(column) or (whole and _ID_IN_CAPITALS.search(column.name) and known.min() >= 100 and _differ(known)):
         return "an id"
     if _PRICE.fullmatch(header):
         return "a price"
     if whole and _YEAR.fullmatch(header) and known.min() >= 1800:
         return "a year or date"
+    if numbers.unit == "minutes" and _CLOCK.fullmatch(header):
+        return "a time of day or a score"
+    if whole and holds_row_names(sheet, column) and _differ(known):
+        return "a row counter"
     is_rating = column.name == "Index" and known.min() > 1 and not _counts_upward(known, may_skip=True)
     if whole and is_serial(column) and not is_rating:
         return "a row counter"
@@ -58,7 +82,11 @@ def why_no_statistic(column: SheetColumn, known: NDArray[np.float64]) -> str | N
             return "a row counter"
         if not header and column.position == 0:
             return "an unnamed index"
-    return None
+    return "a code" if whole and _CODE.fullmatch(header) else None
+
+
+def _differ(values: NDArray[np.float64]) -> bool:
+    return len(np.unique(values)) == len(values)
 
 
 def _counts_upward(values: NDArray[np.float64], *, may_skip: bool) -> bool:

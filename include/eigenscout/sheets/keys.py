@@ -4,25 +4,27 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
+import numpy as np
+
 from eigenscout.errors import InputError
 from eigenscout.sheets.header_row import names_players
-from eigenscout.sheets.headers import is_id, words
-from eigenscout.sheets.names import ID_HEADERS
+from eigenscout.sheets.headers import is_counter, is_id, words
+from eigenscout.sheets.names import ID_HEADERS, is_placeholder_id
 from eigenscout.sheets.numbers import holds_text
 from eigenscout.sheets.settings import SheetModel
 from eigenscout.sheets.sheet import AmbiguityError, Sheet, SheetColumn, listing, setting
 
 _NEARLY_ALL = 0.75
 _LETTER = re.compile(r"[^\W\d]")
-_NAME_PARTS = re.compile(r"(first|given|last|family|sur|fore) ?name")
+_NAME_PARTS = re.compile(r"(?:(first|given|fore)|last|second|family|sur) ?name")
 
 
 def find_key_and_names(sheet: Sheet, model: SheetModel) -> tuple[list[SheetColumn], list[SheetColumn]]:
     """The columns that tell rows apart, or none if only their numbers do; and those that name the players."""
-    key = sheet.select(model.id or sheet.key)
-    if not key and (column := sheet.find("player_id", "athlete_id", *ID_HEADERS, "id")) and all(column.texts):
+    key, names = sheet.select(model.id or sheet.key), _headed_as_names(sheet)
+    if not key and (column := sheet.find("player_id", "athlete_id", *ID_HEADERS, "id")) and _identifies(column):
         key = [column]
-    if names := _headed_as_names(sheet):
+    if names:
         return key or names, names
     texts = (column for column in sheet.columns if holds_text(column) and not is_id(column))
     variety = {column: len({text for text in set(column.texts) if _LETTER.search(text)}) for column in texts}
@@ -36,7 +38,14 @@ def _headed_as_names(sheet: Sheet) -> list[SheetColumn]:
     headers = {column: words(column.name) for column in sheet.columns}
     if named := [column for column in headers if names_players(headers[column])]:
         return [max(named, key=holds_text)]
-    return [column for column, header in headers.items() if _NAME_PARTS.fullmatch(header)]
+    parts = {column: part for column, header in headers.items() if (part := _NAME_PARTS.fullmatch(header))}
+    return sorted(parts, key=lambda column: not parts[column][1])  # the given name first
+
+
+def _identifies(ids: SheetColumn) -> bool:
+    """Not if any is blank, or if several players share one that stands for "unknown"."""
+    counts = Counter(ids.texts)
+    return "" not in counts and not any(count > 1 and is_placeholder_id(text) for text, count in counts.items())
 
 
 def keys_of(sheet: Sheet, key: Sequence[SheetColumn]) -> list[str]:
@@ -49,7 +58,23 @@ def joined(columns: Sequence[SheetColumn], separator: str = " / ") -> list[str]:
     return [separator.join(filter(None, parts)) for parts in zip(*(column.texts for column in columns), strict=True)]
 
 
-def identify(sheet: Sheet, key: Sequence[SheetColumn], rows: Sequence[int], repeats: str | None) -> dict[str, int]:
+def identical_rows(sheet: Sheet, keys: Sequence[object]) -> list[int]:
+    """The positions of rows that repeat an earlier one in every cell but a row counter. Only equal `keys` can."""
+    counts = Counter(keys)
+    alike = np.array([at for at, key in enumerate(keys) if counts[key] > 1], np.intp)
+    if not len(alike):
+        return []
+    columns = [
+        column.cells.take(alike).strings.to_pylist() for column in sheet.columns if not is_counter(sheet, column)
+    ]
+    firsts: dict[tuple[object, ...], int] = {}
+    rows = zip(alike.tolist(), *columns, strict=True)
+    return [at for at, *cells in rows if firsts.setdefault((keys[at], *cells), at) != at]
+
+
+def identify(
+    sheet: Sheet, key: Sequence[SheetColumn], names: Sequence[SheetColumn], rows: Sequence[int], repeats: str | None
+) -> dict[str, int]:
     """Map each player's id to a position among `rows`."""
     ids = keys_of(sheet, key)
     if blank := [sheet.rows[at] for at in rows if not ids[at]]:
@@ -61,7 +86,7 @@ def identify(sheet: Sheet, key: Sequence[SheetColumn], rows: Sequence[int], repe
     if len(players) == len(rows) or repeats == "first":
         return players
     if repeats is None:
-        raise _repeated_key(sheet, key, rows)
+        raise _repeated_key(sheet, key, names, rows)
     return {ids[at] if players[ids[at]] == at else f"{ids[at]} (row {sheet.rows[at]})": at for at in rows}
 
 
@@ -69,7 +94,9 @@ def _is_unique(ids: Sequence[object]) -> bool:
     return len(set(ids)) == len(ids)
 
 
-def _repeated_key(sheet: Sheet, key: Sequence[SheetColumn], rows: Sequence[int]) -> AmbiguityError:
+def _repeated_key(
+    sheet: Sheet, key: Sequence[SheetColumn], names: Sequence[SheetColumn], rows: Sequence[int]
+) -> AmbiguityError:
     ids = joined(key)
     counts = Counter(ids[at] for at in rows)
     clashes = [at for at in rows if counts[ids[at]] > 1]
@@ -86,13 +113,15 @@ def _repeated_key(sheet: Sheet, key: Sequence[SheetColumn], rows: Sequence[int])
         ),
         "COLUMN",
     )
+    # Keeping each key's first row would drop players where a key stands for several.
+    is_shared = any(len({(ids[at], part.texts[at]) for at in clashes}) > others + 1 for part in names)
+    first_only = "" if is_shared else f"  {setting('repeats', 'first')} to use each key's first row\n"
     return AmbiguityError(
         f"{sheet.name}: the key '{labels}' repeats. {first!r} is in rows "
         f"{listing([sheet.rows[at] for at in clashes if ids[at] == first])}"
         f"{f', and {others:,} other keys repeat too' if others else ''}. Settle it with one of:\n"
         f"""  {setting("id", f'"{labels},{settles}"')} to tell the rows apart\n"""
-        f"  {setting('repeats', 'first')} to use each key's first row\n"
-        f"  {setting('repeats', 'keep')} to take every row as another player"
+        f"{first_only}  {setting('repeats', 'keep')} to take every row as another player"
     )
 
 

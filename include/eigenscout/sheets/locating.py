@@ -1,115 +1,133 @@
 """Find the table in a grid: its columns, and its rows among totals and notes."""
 
 import re
-from collections.abc import Collection, Sequence
-from itertools import zip_longest
+from collections.abc import Collection
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from eigenscout.core.matches import Finding
 from eigenscout.errors import InputError
-from eigenscout.sheets.formats import Grid
-from eigenscout.sheets.header_row import (
-    HEADER_SEARCH,
-    WORD,
-    Row,
-    column_name,
-    find_header,
-    has_row_names,
-    name_places,
-    names_players,
-)
-from eigenscout.sheets.sheet import Sheet, SheetColumn, text_of
+from eigenscout.sheets.cells import Cells, Mask, Positions, as_mask
+from eigenscout.sheets.grid import Grid, Row
+from eigenscout.sheets.header_row import WORD, column_name, find_header, name_places, names_players
+from eigenscout.sheets.sheet import Sheet, SheetColumn
 
-_NO_NAME = ("", "-", "–", "—")
+_MARGIN = 60  # the rows at each end among which titles and footnotes are sought
 _FOOTNOTE = re.compile(r"[#*†©`]|(sources?|notes?|generated|exported|(last )?updated|data from)\b", re.IGNORECASE)
-_TOTAL = re.compile(r"((grand|sub)[ -]?)?totals?:?", re.IGNORECASE)
-_SUMMARY = re.compile(
-    r"""((?!above|below).+\ (totals?|averages?|avg\.?)  # as Excel's Subtotal writes them: "CSK Total"
-        |(grand|sub)?-?totals?(\ (général|general|geral|of\ .*|for\ .*))?|(all|\d+)\ (players|teams)|all|team|extras
-        |((team|squad|season|league|overall)[\ -]?)?(sum|averages?|avg\.?|mean|median|overall)
-        |totale|totaal|gesamt(ergebnis|summe)?|summe|mittelwert|durchschnitt|moyenne|promedio
-    )\ ?(:|\(.*\))?""",
-    re.IGNORECASE | re.VERBOSE,
+_REMARKS = re.compile(r"|notes?|comments?|remarks?", re.IGNORECASE)
+_TOTAL = r"((grand|sub)[ -]?)?totals?:?"
+_SUMMARY = (
+    r"(.+ (totals?|averages?|avg\.?)"  # as Excel's Subtotal writes them: "CSK Total"
+    r"|(grand|sub)?-?totals?( (général|general|geral|of .*|for .*))?|(all|\d+) (players|teams)|all|team|extras"
+    r"|((team|squad|season|league|overall)[ -]?)?(sum|averages?|avg\.?|mean|median|overall)"
+    r"|totale|totaal|gesamt(ergebnis|summe)?|summe|mittelwert|durchschnitt|moyenne|promedio"
+    r") ?(:|\(.*\))?"
 )
 
 
 def find_table(grid: Grid, name: str, expected: Collection[str]) -> Sheet:
-    filled = [at for at, row in enumerate(grid.rows) if row.count("") < len(row)]
-    if not filled:
+    is_filled = np.array([column.filled for column in grid.columns], bool, ndmin=2)  # (columns, rows)
+    body = np.flatnonzero(is_filled.any(axis=0))
+    if grid.header:
+        header, first_number, asides = grid.header, 0, {}
+    elif len(body):
+        opening = grid.rows(body[:_MARGIN])
+        header, start = find_header(opening, expected)
+        body, first_number = body[start + 1 :], 1
+        asides = _footnotes(grid, body[-_MARGIN:], header)
+        asides |= dict.fromkeys(_copies(grid, body, opening[: start + 1]), "repeats the header")
+    else:
         raise InputError(f"{name} is empty. It needs a header, and rows under it.")
-    opening = [grid.rows[at] for at in filled[:HEADER_SEARCH]]
-    header, start = (opening[0], 0) if grid.has_schema else find_header(opening, expected)
-    body = filled[start + 1 :]
-    first_number = 0 if grid.has_schema else 1
+    asides |= dict.fromkeys(_totals(grid, body, is_filled.argmax(axis=0), header, expected), "is a totals row")
+    body = body[~np.isin(body, list(asides))]
+    numbers, widths, is_filled = body + first_number, grid.widths[body], is_filled[:, body]
 
-    asides = {} if grid.has_schema else _footnotes(grid.rows, body, header)
-    asides |= {at: "repeats the header" for at in body if grid.rows[at] == opening[start]}
-    asides |= dict.fromkeys(_totals(grid.rows, body, header, expected), "is a totals row")
-    body = [at for at in body if at not in asides]
-    rows, numbers = [grid.rows[at] for at in body], [at + first_number for at in body]
-
-    if has_row_names(header, rows):
+    if _has_row_names(grid, body, header):
         header = ["", *header]
-    _refuse_overflow(rows, numbers, len(header), name)
-    if grid.ends_in_mid_line and body[-1:] == [len(grid.rows) - 1]:
-        _refuse_cut_off(rows, numbers[-1], name)
-    cells = list(zip_longest(*rows, fillvalue=""))
-    cells += [("",) * len(rows)] * (len(header) - len(cells))
-    columns = [
-        SheetColumn(column_name(title), position, column)
-        for position, (title, column) in enumerate(zip(header, cells, strict=False))
-        if column_name(title) or column.count("") < len(column)
-    ]
-    skipped = tuple(Finding("row_left_out", f"Row {at + first_number} {why}.") for at, why in sorted(asides.items()))
-    return Sheet(name, tuple(columns), numbers, grid.delimiter, skipped, grid.key)
-
-
-def _totals(rows: Sequence[Row], body: Sequence[int], header: Row, expected: Collection[str]) -> list[int]:
-    """Rows that begin with Total, or have such a word in place of a name. Beside a name, "Average" is a trait."""
-    places = [place for place, title in enumerate(header) if names_players(text_of(title))]
-    places = name_places(header, list(expected)[:1]) or places
-    firsts = [next(filter(None, rows[at]), "") for at in body]
-    names = [rows[at][places[0]] if places and places[0] < len(rows[at]) else "" for at in body]
-    words = {cell for cell in {*firsts, *names} if isinstance(cell, str) and _SUMMARY.fullmatch(cell)}
-    found = [
-        at
-        for at, first, name in zip(body if words else (), firsts, names, strict=False)
-        if name in words
-        or (
-            first in words
-            and (name in _NO_NAME or _TOTAL.fullmatch(str(first)) or not (expected or WORD.search(str(name))))
+    _refuse_overflow(np.flatnonzero(is_filled[len(header) :].any(axis=0)), numbers, widths, len(header), name)
+    if grid.ends_in_mid_line and len(body) > 1 and body[-1] == len(grid.widths) - 1 and widths[-1] < widths[:-1].min():
+        raise InputError(
+            f"{name}, row {numbers[-1]}: the file ends in the middle of this row. Copy it again, or finish the row."
         )
-    ]
+    columns = tuple(
+        SheetColumn(title, position, cells.take(body))
+        for position, (title, cells) in enumerate(zip(map(column_name, header), grid.columns, strict=False))
+        if title or is_filled[position].any()
+    )
+    needed = max((column.position + 1 for column in columns if not _REMARKS.fullmatch(column.name)), default=0)
+    short = {int(at): int(widths[at]) for at in np.flatnonzero(widths < needed)}
+    skipped = tuple(Finding("row_left_out", f"Row {at + first_number} {why}.") for at, why in sorted(asides.items()))
+    return Sheet(name, columns, numbers.tolist(), grid.delimiter, skipped, grid.key, short)
+
+
+def _copies(grid: Grid, body: Positions, above: list[Row]) -> list[int]:
+    """The rows that repeat the header, or the upper row of a header of two."""
+    copies: list[int] = []
+    for row in [row for row in above[-2:-1] if len(row) - row.count("") > 1] + above[-1:]:
+        same = body
+        # Words first, since they rule out nearly every row at once.
+        for at in sorted(range(len(row)), key=lambda at: not WORD.search(row[at])):
+            if len(same):
+                same = same[as_mask(pc.equal(grid.columns[at].take(same).strings, row[at]))]
+        copies += same.tolist()
+    return copies
+
+
+def _totals(grid: Grid, body: Positions, first_filled: Positions, header: Row, expected: Collection[str]) -> list[int]:
+    """Rows that begin with Total, or have such a word in place of a name. Beside a name, "Average" is a trait."""
+    places = name_places(header, list(expected)[:1]) or [at for at, title in enumerate(header) if names_players(title)]
+    names = (grid.columns[places[0]] if places else Cells(pa.repeat("", len(grid.widths)))).take(body)
+    found = _is_summary(names.text)
+    for place in np.unique(first_filled[body]):
+        begins_here = np.flatnonzero(first_filled[body] == place)
+        labels = grid.columns[place].take(body[begins_here]).text
+        is_summary = _is_summary(labels)
+        rows = begins_here[is_summary]
+        is_nameless = _matches(names.take(rows).strings, "[-–—]?" if expected else r"\PL*")
+        found[rows] |= is_nameless | _matches(labels.filter(is_summary), _TOTAL)
     # Where most rows say so, as under a header "Split", the word describes the players' rows.
-    return found if 2 * len(found) <= len(body) else []
+    return body[found].tolist() if 2 * found.sum() <= len(body) else []
 
 
-def _footnotes(rows: Sequence[Row], body: Sequence[int], header: Row) -> dict[int, str]:
+def _is_summary(labels: pa.Array) -> Mask:
+    return _matches(labels, _SUMMARY) & ~_matches(labels, "(above|below).*")
+
+
+def _matches(texts: pa.Array, pattern: str) -> Mask:
+    return as_mask(pc.match_substring_regex(texts, f"^(?:{pattern})$", ignore_case=True))
+
+
+def _footnotes(grid: Grid, closing: Positions, header: Row) -> dict[int, str]:
     """Lone cells under the table, from the first that reads as a note or stands after a gap."""
+    rows = [list(filter(None, row)) for row in grid.rows(closing)]
     is_wide = len(header) - header.count("") > 2
-    start = len(body)
-    for place in range(len(body) - 1, 0, -1):
-        first, *others = (cell for cell in rows[body[place]] if cell != "")
-        is_ranked_player = others and re.match(r"#\d", str(first))
-        if _FOOTNOTE.match(str(first)) and len(others) < 2 and WORD.search(str(first)) and not is_ranked_player:
-            start = place
+    start = len(rows)
+    for at in range(len(rows) - 1, 0, -1):
+        first, *others = rows[at]
+        is_ranked_player = others and re.match(r"#\d", first)
+        if _FOOTNOTE.match(first) and len(others) < 2 and WORD.search(first) and not is_ranked_player:
+            start = at
         elif others:
             break
-        elif is_wide and body[place] > body[place - 1] + 1:
-            start = place
-    return {at: f"is a note under the table: {next(filter(None, rows[at]), '')!r:.60}" for at in body[start:]}
+        elif is_wide and closing[at] > closing[at - 1] + 1:
+            start = at
+    return {int(closing[at]): f"is a note under the table: {rows[at][0]!r:.60}" for at in range(start, len(rows))}
 
 
-def _refuse_cut_off(rows: Sequence[Row], last_number: int, name: str) -> None:
-    if len(rows[-1]) < min(map(len, rows[:-1]), default=0):
+def _has_row_names(grid: Grid, body: Positions, header: Row) -> bool:
+    """R's write.table gives them no header cell. Beside a column of names they are numbers, or a cell is astray."""
+    if not len(body) or np.any(grid.widths[body] != len(header) + 1):
+        return False
+    first, last = (grid.columns[at].take(body) for at in (0, len(header)))
+    return bool(last.filled.any() and (0 not in name_places(header) or _matches(first.text, r"\d+").all()))
+
+
+def _refuse_overflow(overflows: Positions, numbers: Positions, widths: Positions, width: int, name: str) -> None:
+    if len(overflows):
+        at = overflows[0]
         raise InputError(
-            f"{name}, row {last_number}: the file ends in the middle of this row. Copy it again, or finish the row."
+            f"{name}, row {numbers[at]}: {widths[at]} cells under a header of {width}. "
+            "Put quotation marks around any cell that holds the separator, or give the column a header."
         )
-
-
-def _refuse_overflow(rows: Sequence[Row], numbers: Sequence[int], width: int, name: str) -> None:
-    for row, number in zip(rows, numbers, strict=True):
-        if len(row) > width and any(row[width:]):
-            raise InputError(
-                f"{name}, row {number}: {len(row)} cells under a header of {width}. "
-                "Put quotation marks around any cell that holds the separator, or give the column a header."
-            )

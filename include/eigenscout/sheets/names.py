@@ -1,8 +1,9 @@
-"""How tables write players' names and ids, and what two spellings of one share."""
+"""How tables write headers, names and ids, and what two spellings of one share."""
 
 import re
 import unicodedata
 from collections.abc import Iterable
+from functools import lru_cache
 
 # Where a table has several of these, the first is the one that other tables share.
 ID_HEADERS = ("cricsheet_id", "player_id", "identifier")
@@ -10,12 +11,35 @@ NAME_HEADERS = ("player", "player name", "name", "full name", "unique name", "pl
 
 _PUNCTUATION = re.compile(r"['’‘`´.,‐–-]")  # noqa: RUF001
 _WHOLE_NUMBER = re.compile(r"0*([0-9]+)(?:\.0)?")
+_PLACEHOLDER_IDS = {
+    "",
+    "0",
+    "-1",
+    "-1.0",
+    "-999",
+    "-",
+    "?",
+    "na",
+    "n/a",
+    "nan",
+    "null",
+    "none",
+    "unknown",
+    "tbc",
+    "tbd",
+}
 # Unicode splits most letters into a base and an accent, but not these.
 _UNACCENTED = str.maketrans(
     dict(zip("øłđðħ\u0131()", "olddhi  ", strict=True))
     | {"æ": "ae", "œ": "oe", "þ": "th"}
     | dict.fromkeys([*map(chr, range(0x300, 0x370)), "'", "’"], "")
 )
+
+
+@lru_cache(maxsize=1 << 14)
+def fold(header: str) -> str:
+    """What two spellings of one header share."""
+    return "".join(header.casefold().replace("_", " ").split())
 
 
 def plain_name(name: str) -> str:
@@ -32,6 +56,11 @@ def name_words(name: str) -> list[str]:
 def bare_id(text: str) -> str:
     """What is left of an id once it has been saved as a number: 007, 7 and pandas' 7.0 are all "7"."""
     return number[1] if (number := _WHOLE_NUMBER.fullmatch(text)) else text
+
+
+def is_placeholder_id(text: str) -> bool:
+    """Whether a provider writes this for a player who has no id yet."""
+    return bare_id(text).casefold() in _PLACEHOLDER_IDS
 
 
 def padded_id(text: str, length: int) -> str:

@@ -16,6 +16,9 @@ class Notation(Section):
     decimal: Literal[".", ","] | None = None
     missing: OneOrMany[Text] = ()  # spellings of a missing number, beside the usual ones
     zero: OneOrMany[Text] = ()  # spellings of 0, such as "-"
+    pad_rows: bool = False  # whether a short row lacks only empty cells at its end
+    overs: OneOrMany[Header] | None = None  # the columns in which 3.5 is 3 overs and 5 balls; by default, by header
+    balls_per_over: int = Field(default=6, ge=2, le=10)
 
 
 class SheetModel(ModelSettings, Notation):
@@ -25,9 +28,13 @@ class SheetModel(ModelSettings, Notation):
     features: OneOrMany[Header] = ()  # none means every statistic
     exclude: OneOrMany[Header] = ()
     repeats: Literal["first", "keep"] | None = None  # what to do with rows that share a key
+    sample: Header | None = None  # the column that says how much each player has played
+    min_sample: float = Field(0, ge=0)
 
     @model_validator(mode="after")
-    def _has_no_past(self) -> Self:
+    def _is_consistent(self) -> Self:
         if self.frozen_on:
             raise ValueError("a sheet has no dates, so its model cannot be frozen. Remove `frozen_on`.")
+        if self.min_sample and not self.sample:
+            raise ValueError("`min_sample` needs `sample`, the column that says how much each player has played.")
         return self

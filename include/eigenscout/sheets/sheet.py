@@ -1,16 +1,17 @@
 """A user's table once it is read: named columns of cells, which remember where they stood."""
 
 import difflib
-from collections.abc import Sequence
-from dataclasses import dataclass
-from datetime import date
-from functools import cached_property, lru_cache
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
 
 from eigenscout.core.matches import Finding
 from eigenscout.errors import InputError
-
-# Text is trimmed, and an empty cell is "". Only workbooks and parquet files hold the other types.
-Cell = str | float | date
+from eigenscout.sheets.cells import Cells
+from eigenscout.sheets.names import fold
 
 
 class AmbiguityError(InputError):
@@ -21,11 +22,21 @@ class AmbiguityError(InputError):
 class SheetColumn:
     name: str  # "" under a blank header
     position: int
-    cells: Sequence[Cell]
+    cells: Cells
+
+    @property
+    def strings(self) -> pa.Array:
+        """The cells as they would be typed, trimmed. An empty one is ""."""
+        return self.cells.strings
 
     @cached_property
     def texts(self) -> list[str]:
-        return [cell if type(cell) is str else text_of(cell) for cell in self.cells]
+        """`strings` as a list."""
+        texts: list[str] = self.strings.to_pylist()
+        return texts
+
+    def text(self, position: int) -> str:
+        return str(self.cells.take(np.array([position])).strings[0].as_py())
 
     @property
     def label(self) -> str:
@@ -41,6 +52,8 @@ class Sheet:
     delimiter: str = ""
     skipped: tuple[Finding, ...] = ()  # rows under the header that are not data, such as totals
     key: tuple[str, ...] = ()  # the columns that the file itself marks as its index
+    # By position, how many cells each row has that stops before the last column. They may stand in the wrong columns.
+    short_rows: Mapping[int, int] = field(default_factory=dict)
 
     def find(self, *names: str) -> SheetColumn | None:
         """The column of the first name that has one, whatever its case, spaces or underscores."""
@@ -71,25 +84,23 @@ class Sheet:
         parts = (part for name in names for part in ([name] if self.find(name) else name.split(",")))
         return list(dict.fromkeys(self.column(part.strip()) for part in parts if part.strip()))
 
+    def place(self, column: SheetColumn, position: int) -> str:
+        return f"row {self.rows[position]}, column '{column.label}'"
+
+    def shortfall(self, position: int) -> str:
+        """What is wrong with one of `short_rows`."""
+        return (
+            f"row {self.rows[position]}: {self.short_rows[position]} cells under a header of "
+            f"{self.columns[-1].position + 1}, so some may stand in the wrong columns. Put the missing separators in "
+            "or, if only empty cells at the end are left out, say so with --pad-rows (in a config: `pad_rows = true`)"
+        )
+
     @cached_property
     def _by_name(self) -> dict[str, list[SheetColumn]]:
         columns: dict[str, list[SheetColumn]] = {}
         for column in self.columns:
             columns.setdefault(fold(column.label), []).append(column)
         return columns
-
-
-@lru_cache(maxsize=1 << 14)
-def fold(header: str) -> str:
-    """What two spellings of one header share."""
-    return "".join(header.casefold().replace("_", " ").split())
-
-
-def text_of(cell: Cell) -> str:
-    """A cell as it would be typed: 7.0 is "7", and a date is ISO."""
-    if isinstance(cell, float):
-        return "" if cell != cell else repr(cell).removesuffix(".0")
-    return str(cell)
 
 
 def letters(position: int) -> str:

@@ -1,22 +1,27 @@
 """From a sheet with a row per player to a feature table."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from pathlib import PurePosixPath
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from eigenscout.core.features import Feature, FeatureTable
 from eigenscout.core.matches import Finding
 from eigenscout.errors import InputError, TooLittleDataError
-from eigenscout.sheets.keys import find_key_and_names, identify, joined, keys_of
+from eigenscout.sheets.cells import Cells, Positions
+from eigenscout.sheets.keys import find_key_and_names, identical_rows, identify, joined, keys_of
 from eigenscout.sheets.missing import fill_with_means
 from eigenscout.sheets.numbers import NumberReader, holds_text
+from eigenscout.sheets.overs import in_overs
 from eigenscout.sheets.reading import read_sheet
+from eigenscout.sheets.samples import propose_sample, whole_samples
 from eigenscout.sheets.settings import SheetModel
 from eigenscout.sheets.sheet import Sheet, SheetColumn, listing, setting
-from eigenscout.sheets.statistics import Selection, dashes_that_mean_zero, select_statistics
+from eigenscout.sheets.statistics import Selection, dashes_that_mean_zero, refuse_bad_cells, select_statistics
 
 _TEAMS = ("team", "team name", "tm", "club", "squad")
 _ROLES = ("role", "playing role", "position", "pos")
@@ -30,7 +35,8 @@ def sheet_features(name: str, model: SheetModel, storage_options: Mapping[str, A
     if len(sheet.rows) < 2:
         raise TooLittleDataError(f"{sheet.name} has fewer than two rows under its header. Add a row for each player.")
     key, names = find_key_and_names(sheet, model)
-    selection = select_statistics(sheet, model, NumberReader(sheet, model), {*key, *names})
+    reader, sample = NumberReader(sheet, model), sheet.column(model.sample) if model.sample else None
+    selection = select_statistics(sheet, model, reader, {*key, *names, *filter(None, [sample])})
     _refuse_unusable(sheet, model, selection)
     columns = list(selection.statistics)
     raw = np.column_stack([numbers.values for numbers in selection.statistics.values()])
@@ -39,27 +45,74 @@ def sheet_features(name: str, model: SheetModel, storage_options: Mapping[str, A
         raw[dashes, columns.index(column)] = 0
 
     keys = keys_of(sheet, key)
-    asides = dict.fromkeys(np.flatnonzero(np.isnan(raw).all(axis=1)).tolist(), "no statistics")
-    if _ends_in_totals(raw, keys[-1]):
-        asides[len(raw) - 1] = "the sum of the other rows"
-    players = identify(sheet, key, [at for at in range(len(raw)) if at not in asides], model.repeats)
-    asides |= dict.fromkeys(set(range(len(raw))) - asides.keys() - set(players.values()), "the key of an earlier row")
-    ids = sorted(players)
-    rows = [players[player] for player in ids]
+    asides = _rows_of_no_player(sheet, model, raw, keys)
+    places = identify(sheet, key, names, [at for at in range(len(raw)) if at not in asides], model.repeats)
+    if len(places) + len(asides) < len(raw):
+        asides |= dict.fromkeys(
+            set(range(len(raw))) - asides.keys() - set(places.values()), "the key of an earlier row"
+        )
+    ids = sorted(places)
+    rows = np.array([places[player] for player in ids], np.intp)
+    players = _players(sheet, ids, rows, key, names)
+    fitted = np.ones(len(ids), bool)
+    if sample:
+        sizes = _sample_sizes(sheet, model, reader, sample, rows)
+        players, fitted = players.append_column("balls", whole_samples(sizes)), sizes >= model.min_sample
 
-    known = ~np.isnan(raw[rows]).all(axis=0)
+    known = ~np.isnan(raw)[rows[fitted]].all(axis=0)
     left_out = selection.left_out | {columns[at]: "empty" for at in np.flatnonzero(~known)}
-    columns, raw = [columns[at] for at in np.flatnonzero(known)], raw[rows][:, known]
+    columns, raw = [columns[at] for at in np.flatnonzero(known)], raw[np.ix_(rows, known)]
+    value = fill_with_means(raw, fitted)
+    features = tuple(Feature(one.label, one.label, unit=selection.statistics[one].unit) for one in columns)
     findings = (
         _key_finding(key, names),
         *_columns_left_out(left_out),
         *sheet.skipped,
         *_rows_left_out(sheet, keys, asides),
+        *_units_converted(features),
         *_cells_filled_in(columns, raw, zeros),
+        *(() if sample else propose_sample(sheet, reader, rows, value)),
     )
-    features = tuple(Feature(column.label, column.label, unit=_unit(column)) for column in columns)
-    value = fill_with_means(raw, np.ones(len(raw), bool))
-    return FeatureTable(name, features, _players(sheet, ids, rows, key, names), raw, value, findings=findings)
+    return FeatureTable(
+        name,
+        features,
+        players.append_column("fitted", pa.array(fitted)),
+        raw,
+        value,
+        findings=findings,
+        sample_unit=sample.label if sample else "",
+        scope=PurePosixPath(sheet.name).name,
+    )
+
+
+def _rows_of_no_player(
+    sheet: Sheet, model: SheetModel, raw: NDArray[np.float64], keys: Sequence[str]
+) -> dict[int, str]:
+    """Their positions, each with its reason. Refuses a row whose numbers may stand in the wrong columns."""
+    asides = dict.fromkeys(np.flatnonzero(np.isnan(raw).all(axis=1)).tolist(), "no statistics")
+    if _ends_in_totals(raw, keys[-1]):
+        asides[len(raw) - 1] = "the sum of the other rows"
+    if not model.pad_rows and (short := sheet.short_rows.keys() - asides.keys()):
+        raise InputError(f"{sheet.name}, {sheet.shortfall(min(short))}.")
+    copies = () if model.repeats == "keep" else identical_rows(sheet, keys)
+    return dict.fromkeys(copies, "the same cells as an earlier row") | asides
+
+
+def _sample_sizes(
+    sheet: Sheet, model: SheetModel, reader: NumberReader, column: SheetColumn, rows: Positions
+) -> NDArray[np.float64]:
+    """A missing sample is none."""
+    numbers = in_overs(sheet, column, reader.read(column), model)
+    refuse_bad_cells(sheet, reader, {column: numbers})
+    if len(negative := np.flatnonzero(numbers.values < 0)):
+        raise InputError(f"{sheet.name}, {sheet.place(column, negative[0])}: a sample cannot be negative.")
+    sizes = np.nan_to_num(numbers.values[rows])
+    if (enough := np.count_nonzero(sizes >= model.min_sample)) < 2:
+        raise TooLittleDataError(
+            f"{sheet.name} needs two players with {column.label} of {model.min_sample:g} or more, and has {enough}. "
+            f"Lower {setting('min_sample', 'N')}."
+        )
+    return sizes
 
 
 def _refuse_unusable(sheet: Sheet, model: SheetModel, selection: Selection) -> None:
@@ -72,7 +125,7 @@ def _refuse_unusable(sheet: Sheet, model: SheetModel, selection: Selection) -> N
             f"player and a column per statistic, or name the columns with {setting('features', 'A,B')}."
         )
     header = [column.name for column in selection.statistics]
-    as_row = Sheet(sheet.name, (SheetColumn("", 0, header),), range(len(header)))
+    as_row = Sheet(sheet.name, (SheetColumn("", 0, Cells.of_values(header)),), range(len(header)))
     numbers = NumberReader(as_row, model.model_copy(update={"decimal": "."})).read(as_row.columns[0])
     # Years, or 0, 1, 2 from pandas, are headers.
     if not model.features and not holds_text(as_row.columns[0]) and set(np.diff(numbers.values)) not in ({1}, {-1}):
@@ -84,31 +137,29 @@ def _refuse_unusable(sheet: Sheet, model: SheetModel, selection: Selection) -> N
 
 def _ends_in_totals(raw: NDArray[np.float64], last_key: str) -> bool:
     """Catch a totals row under a label that the reader does not know, or none. Rates do not add up, but counts do."""
-    sums = np.nansum(raw[:-1], axis=0)
+    sums = raw[:-1].sum(axis=0, where=~np.isnan(raw[:-1]))
     adds_up = (np.isclose(raw[-1], sums, rtol=1e-9) & (np.count_nonzero(raw[:-1] > 0, axis=0) > 1)).sum()
     if not last_key:
         return bool(adds_up)
     return bool(len(raw) > _FEWEST_SUMMED and adds_up >= max(2, np.isfinite(raw[-1]).sum() / 2))
 
 
-def _unit(column: SheetColumn) -> str:
-    return "%" if str(next(filter(None, column.cells), "")).endswith("%") else ""
-
-
 def _players(
-    sheet: Sheet, ids: list[str], rows: Sequence[int], key: Sequence[SheetColumn], names: Sequence[SheetColumn]
+    sheet: Sheet, ids: list[str], rows: Positions, key: Sequence[SheetColumn], names: Sequence[SheetColumn]
 ) -> pa.Table:
     # Where the key goes beyond the name, as "Kohli / 2016" does, it is the better name.
     shown = [] if not names or set(names) < set(key) or list(names) == list(key[:1]) else joined(names, " ")
     table: dict[str, Any] = {
         "player_id": pa.array(ids, pa.string()),
-        "player": pa.array([(shown and shown[at]) or id_ for id_, at in zip(ids, rows, strict=True)], pa.string()),
-        "fitted": np.ones(len(ids), bool),
+        "player": pa.array(
+            [(shown and shown[at]) or id_ for id_, at in zip(ids, rows.tolist(), strict=True)], pa.string()
+        ),
     }
     for field, headers, most in (("team", _TEAMS, len(sheet.rows)), ("role", _ROLES, _MOST_ROLES)):
         column = sheet.find(*headers)
-        if column and holds_text(column) and len(set(column.cells)) <= most:
-            table[field] = pa.array([column.texts[at] or None for at in rows], pa.string())
+        # A team's number still tells teams apart, but a numbered position may be a place in a ranking.
+        if column and (field == "team" or holds_text(column)) and len(column.strings.unique()) <= most:
+            table[field] = pc.if_else(pc.equal(column.strings, ""), None, column.strings).take(rows)
     return pa.table(table)
 
 
@@ -129,6 +180,12 @@ def _rows_left_out(sheet: Sheet, keys: Sequence[str], reasons: Mapping[int, str]
         rows = [f"{sheet.rows[at]} ({keys[at] or 'no key'})" for at in sorted(reasons) if reasons[at] == reason]
         count = f"{len(rows):,} rows" if len(rows) > 1 else "1 row"
         yield Finding("row_left_out", f"Left out {count} with {reason}: row {listing(rows, 10)}.")
+
+
+def _units_converted(features: Sequence[Feature]) -> Iterator[Finding]:
+    for unit, example in (("overs", "3.5 is three overs and five balls"), ("minutes", "34:12 is 34.2")):
+        if converted := [feature.name for feature in features if feature.unit == unit]:
+            yield Finding(unit, f"Read as {unit}, so that {example}: {listing(converted, 20)}.")
 
 
 def _cells_filled_in(

@@ -8,8 +8,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from eigenscout.sheets.names import plain_name
-from eigenscout.sheets.sheet import fold
+from eigenscout.sheets.names import fold, plain_name
 
 TABLE = "appearances"
 SCHEMA = pa.schema(

@@ -14,9 +14,10 @@ from eigenscout.core.matches import Finding, Match, Reading, Rejection
 from eigenscout.errors import InputError
 from eigenscout.sheets.dates import read_dates
 from eigenscout.sheets.headers import is_serial
+from eigenscout.sheets.names import fold
 from eigenscout.sheets.numbers import NumberReader, Numbers
 from eigenscout.sheets.reading import parse_sheet
-from eigenscout.sheets.sheet import AmbiguityError, Sheet, SheetColumn, fold, listing
+from eigenscout.sheets.sheet import AmbiguityError, Sheet, SheetColumn, listing
 from eigenscout.sports.matchtable.appearances import SCHEMA, TABLE, identity
 from eigenscout.sports.matchtable.settings import MatchTable
 

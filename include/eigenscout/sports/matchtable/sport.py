@@ -11,8 +11,8 @@ from eigenscout.core.check import Check, between
 from eigenscout.core.digest import digest
 from eigenscout.core.section import suggestion
 from eigenscout.errors import ConfigError, InputError
-from eigenscout.sheets.formats import MAX_BYTES
-from eigenscout.sheets.sheet import fold
+from eigenscout.sheets.limits import LIMITS
+from eigenscout.sheets.names import fold
 from eigenscout.sports.matchtable.settings import TableModel
 
 if TYPE_CHECKING:
@@ -34,7 +34,7 @@ _NEW_STORE = "in a new store"  # since every match's id changes
 class MatchTables:
     credit = ""
     tables = ()
-    max_file_bytes = MAX_BYTES
+    max_file_bytes = LIMITS.bytes
 
     def __init__(self, config: MatchTableSettings) -> None:
         assert config.match_table
@@ -49,6 +49,10 @@ class MatchTables:
     def layout(self) -> str:
         settings = self._settings
         return "table-" + digest([fold(name) for name in (settings.player, settings.date, *settings.match)])
+
+    @property
+    def id_scheme(self) -> str:
+        return self.layout
 
     @property
     def reading_rules(self) -> str:
