@@ -23,6 +23,7 @@ class Parsed:
     rejections: Sequence[Rejection]
     segment_name: str
     segment: bytes
+    skipped: Sequence[str]
 
 
 def parse(sport: Sport, entries: Sequence[Entry], meanwhile: Callable[[], object]) -> Iterator[Parsed]:
@@ -51,7 +52,7 @@ def _chunks(entries: Sequence[Entry], max_file_bytes: int) -> Iterator[list[Entr
 
 
 def _parse_chunk(sport: Sport, entries: Sequence[Entry]) -> Parsed:
-    from eigenscout.store.segments import pack
+    from eigenscout.ingest.segments import pack
 
     limit = sport.max_file_bytes
     too_large = [
@@ -63,7 +64,7 @@ def _parse_chunk(sport: Sport, entries: Sequence[Entry]) -> Parsed:
     name = os.urandom(10).hex()
     matches = [replace(match, segment=name) for match in reading.matches]
     segment = pack(matches, reading.tables) if matches else b""
-    return Parsed(len(entries), matches, [*too_large, *reading.rejections], name, segment)
+    return Parsed(len(entries), matches, [*too_large, *reading.rejections], name, segment, reading.skipped)
 
 
 def _contents(entries: Sequence[Entry]) -> Iterator[tuple[str, bytes]]:

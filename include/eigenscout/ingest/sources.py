@@ -20,6 +20,7 @@ class Listing:
     entries: list[Entry]
     full: bool  # an archive of everything, so what it lacks is withdrawn
     conditions: dict[str, str] = field(default_factory=dict)
+    incremental: bool = False  # it lists only what is new or changed, and earlier files are not listed again
     all_at_hand: bool = True  # or else those whose stamp is in the ledger have not been fetched
 
 

@@ -7,6 +7,7 @@ from msgspec import Meta, Struct
 
 Text = Annotated[str, Meta(pattern=r"\S", max_length=300)]
 Count = Annotated[int, Meta(ge=0, le=127)]  # stored in a signed byte; the checks know what is plausible
+Total = Annotated[int, Meta(ge=0, le=10_000)]
 
 
 class Runs(Struct, gc=False):
@@ -24,9 +25,15 @@ class Extras(Struct, gc=False):
     penalty: Count = 0
 
 
+class Fielder(Struct, gc=False):
+    name: str = ""  # some substitutes are not named
+    substitute: bool = False
+
+
 class Wicket(Struct, gc=False):
     player_out: str
     kind: Text
+    fielders: list[Fielder] = []
 
 
 class Delivery(Struct, gc=False):
@@ -39,37 +46,49 @@ class Delivery(Struct, gc=False):
 
 
 class Over(Struct, gc=False):
-    over: int
+    over: Total
     deliveries: list[Delivery]
 
 
 class Target(Struct, gc=False):
-    runs: Annotated[int, Meta(ge=0, le=10_000)] | None = None
+    runs: Total | None = None
     overs: float | None = None
 
 
 class PenaltyRuns(Struct, gc=False):
-    pre: int = 0
-    post: int = 0
+    pre: Total = 0
+    post: Total = 0
+
+
+class Powerplay(Struct, gc=False):
+    to: float = 0
 
 
 class Innings(Struct, gc=False):
     team: str
     overs: list[Over] = []  # absent from a forfeited innings
     super_over: bool = False
+    declared: bool = False
+    powerplays: list[Powerplay] = []
     target: Target | None = None
     penalty_runs: PenaltyRuns | None = None
 
 
 class Margin(Struct, gc=False):
-    runs: int | None = None
-    wickets: int | None = None
+    runs: Total | None = None
+    wickets: Total | None = None
 
 
 class Outcome(Struct, gc=False):
     winner: str | None = None
     by: Margin | None = None
     method: str | None = None
+    result: str | None = None
+
+
+class Toss(Struct, gc=False):
+    winner: str = ""
+    decision: str = ""
 
 
 class Event(Struct, gc=False):
@@ -94,6 +113,7 @@ class Info(Struct, gc=False):
     venue: str = ""
     event: Event | None = None
     outcome: Outcome | None = None
+    toss: Toss | None = None
 
 
 class FileMeta(Struct, gc=False):

@@ -1,24 +1,20 @@
-"""Read Cricsheet files into columns of facts, and have them scored."""
+"""Read Cricsheet's JSON files into the facts of play, and have them scored."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from itertools import chain
 from typing import Any
 
+import msgspec
 import numpy as np
-import pyarrow as pa
-from numpy.typing import NDArray
 
-from eigenscout.core.matches import Reading, Rejection
-from eigenscout.sports.cricket.scorebook import (
-    BALL_COLUMNS,
-    RARE_COLUMNS,
-    Scorebook,
-    UnreadableMatchError,
-    decode,
-    flatten,
-    match_id_of,
-)
-from eigenscout.sports.cricket.scoring import Columns, score
+from eigenscout.core.matches import Match, Reading, Rejection
+from eigenscout.sports.cricket.cricsheet import Innings, Margin, MatchFile, Outcome, Target, Toss
+from eigenscout.sports.cricket.facts import UNKNOWN, Columns, Tables, fact_table, owners, places, with_super_overs_apart
+from eigenscout.sports.cricket.headers import UnreadableMatchError, header, match_id_of
+from eigenscout.sports.cricket.rules import format_of
+from eigenscout.sports.cricket.scorebook import BALL_COLUMNS, RARE_COLUMNS, WICKET_COLUMNS, Scorebook, decode, flatten
+from eigenscout.sports.cricket.scoring import score
 
 
 def read_matches(files: Iterable[tuple[str, bytes]]) -> Reading:
@@ -26,85 +22,89 @@ def read_matches(files: Iterable[tuple[str, bytes]]) -> Reading:
     for name, content in files:
         decoded = None
         try:
-            decoded = decode(name, content)
-            match, book = flatten(name, decoded)
+            decoded = decode(content)
+            match, book = _header(name, decoded), flatten(decoded)
         except UnreadableMatchError as error:
             day = decoded.info.dates[-1] if decoded else None
             rejections.append(Rejection(name, match_id_of(name), day, error.check, str(error)))
         else:
             matches.append(match)
             books.append(book)
-    return Reading(matches, _tabulate(books) if books else {}, rejections)
+    return replace(score(matches, _facts(books)), rejections=rejections) if books else Reading([], {}, rejections)
 
 
-def _tabulate(books: Sequence[Scorebook]) -> dict[str, pa.Table]:
-    tables = score(_matches(books), _players(books), _deliveries(books), _wickets(books))
-    return {name: pa.table({key: _arrow(values) for key, values in table.items()}) for name, table in tables.items()}
+def _header(file: str, decoded: MatchFile) -> Match:
+    info = decoded.info
+    match = header(
+        match_id_of(file),
+        file,
+        info.dates,
+        competition=info.event.name.strip() if info.event and info.event.name else "",
+        season=str(info.season),  # one season comes as both 2012 and "2012"
+        match_format=format_of(info.match_type, info.balls_per_over),
+        gender=info.gender,
+    )
+    international = info.team_type == "international"
+    return msgspec.structs.replace(match, revision=decoded.meta.revision, international=international)
 
 
-def _deliveries(books: Sequence[Scorebook]) -> Columns:
-    first_ball = _starts([len(book) for book in books])
-    innings = [(number, overs) for book in books for number, overs in enumerate(book.overs, start=1)]
-    over_sizes = np.fromiter(chain.from_iterable(overs for _, overs in innings), np.int64)
-    over_counts = [len(overs) for _, overs in innings]
-    owner = _owners(over_counts)
-    over_numbers = np.arange(len(owner)) - _starts(over_counts)[owner]
+def _facts(books: Sequence[Scorebook]) -> Tables:
+    columns = {
+        "matches": _columns([[_match(book)] for book in books], _MATCH_COLUMNS),
+        "innings": _columns([map(_innings, book.innings) for book in books], _INNINGS_COLUMNS),
+        "cards": _columns([book.players for book in books], ("player_id", "player", "team")),
+        "wickets": _columns([book.wickets for book in books], WICKET_COLUMNS),
+    }
+    columns["innings"]["innings"] = places([len(book.innings) for book in books]) + 1
+    columns["deliveries"] = _deliveries(books, columns["innings"]["innings"])
+    main_innings = np.array([sum(not innings.super_over for innings in book.innings) for book in books])
+    return with_super_overs_apart({name: fact_table(name, table) for name, table in columns.items()}, main_innings)
+
+
+def _columns(rows_by_match: Sequence[Iterable[tuple[Any, ...]]], names: Sequence[str]) -> dict[str, Any]:
+    rows = list(map(list, rows_by_match))
+    columns = dict(zip(names, zip(*chain.from_iterable(rows), strict=True), strict=False))
+    return {"match": owners(list(map(len, rows))), **columns}
+
+
+_MATCH_COLUMNS = (
+    *("venue", "gender", "balls_per_over", "overs", "target", "target_overs", "toss_winner", "toss_decision"),
+    *("winner", "result", "method", "margin_runs", "margin_wickets"),
+)
+_INNINGS_COLUMNS = ("team", "penalty_runs", "declared", "powerplay")
+
+
+def _match(book: Scorebook) -> tuple[Any, ...]:
+    info, outcome, toss = book.info, book.info.outcome or Outcome(), book.info.toss or Toss()
+    targets = [innings.target for innings in book.innings if innings.target and not innings.super_over]
+    target, margin = targets[-1] if targets else Target(), outcome.by or Margin()
+    return (
+        *(info.venue, info.gender, info.balls_per_over, info.overs or 0, target.runs or 0, target.overs or 0.0),
+        *(toss.winner, toss.decision, (outcome.winner or "").strip(), outcome.result or "", outcome.method or ""),
+        *(UNKNOWN if by is None else by for by in (margin.runs, margin.wickets)),
+    )
+
+
+def _innings(innings: Innings) -> tuple[Any, ...]:
+    penalty_runs = innings.penalty_runs.pre + innings.penalty_runs.post if innings.penalty_runs else 0
+    return innings.team.strip(), penalty_runs, innings.declared, innings.powerplays[0].to if innings.powerplays else 0.0
+
+
+def _deliveries(books: Sequence[Scorebook], innings_numbers: Any) -> Columns:
+    sizes = np.array([len(book) for book in books])
+    overs = [numbers for book in books for numbers in book.overs]
+    over_sizes = np.fromiter(chain.from_iterable(book.over_sizes for book in books), np.int64)
     columns: Columns = {
-        "match": _owners([len(book) for book in books]),
-        "innings": np.repeat(np.array([number for number, _ in innings], np.int8)[owner], over_sizes),
-        "over": np.repeat(over_numbers.clip(max=np.iinfo(np.int16).max).astype(np.int16), over_sizes),
+        "match": owners(sizes),
+        "innings": np.repeat(np.repeat(innings_numbers.astype(np.int8), list(map(len, overs))), over_sizes),
+        "over": np.repeat(np.fromiter(chain.from_iterable(overs), np.int16), over_sizes),
     }
     balls = np.frombuffer(b"".join([book.balls for book in books]), np.int8).reshape(-1, len(BALL_COLUMNS))
     columns |= zip(BALL_COLUMNS, balls.T.copy(), strict=True)
     rare = np.frombuffer(b"".join([book.rare for book in books]), np.int8).reshape(-1, len(RARE_COLUMNS))
-    rows = first_ball[_owners([len(book.rare_balls) for book in books])]
+    rows = np.repeat(np.cumsum(sizes) - sizes, [len(book.rare_balls) for book in books])
     rows += np.fromiter(chain.from_iterable(book.rare_balls for book in books), np.int64)
     for position, name in enumerate(RARE_COLUMNS):
-        columns[name] = np.zeros(first_ball[-1], np.int8)
+        columns[name] = np.zeros(sizes.sum(), np.int8)
         columns[name][rows] = rare[:, position]
     return columns
-
-
-def _wickets(books: Sequence[Scorebook]) -> Columns:
-    wickets = [wicket for book in books for wicket in book.wickets]
-    return {
-        "match": _owners([len(book.wickets) for book in books]),
-        "ball": np.array([wicket[0] for wicket in wickets], np.int32),
-        "player_out": np.array([wicket[1] for wicket in wickets], np.int8),
-        "kind": np.array([wicket[2] for wicket in wickets], object),
-    }
-
-
-def _players(books: Sequence[Scorebook]) -> Columns:
-    people = np.fromiter((text for book in books for player in book.players for text in player), object).reshape(-1, 3)
-    match = _owners([len(book.players) for book in books])
-    return {"match": match, "player_id": people[:, 0], "player": people[:, 1], "team": people[:, 2]}
-
-
-def _matches(books: Sequence[Scorebook]) -> Columns:
-    return {
-        "match": np.arange(len(books), dtype=np.int32),
-        "venue": np.array([book.info.venue for book in books], object),
-        "gender": np.array([book.info.gender for book in books], object),
-        "balls_per_over": np.array([book.info.balls_per_over for book in books], np.int32),
-        "overs": np.array([book.info.overs or 0 for book in books], np.int32),
-        "longest_innings": np.array([max(map(len, book.overs), default=0) for book in books], np.int32),
-        "longest_over": np.array([max(chain(*book.overs), default=0) for book in books], np.int32),
-        "misnumbered_overs": np.array([book.misnumbered_overs for book in books], np.int32),
-        "innings": np.array([len(book.totals) for book in books], np.int32),
-        "deliveries": np.array([len(book) for book in books], np.int32),
-        "target": np.array([book.target for book in books], np.int32),
-    }
-
-
-def _starts(sizes: Sequence[int]) -> NDArray[np.int64]:
-    return np.cumsum([0, *sizes])
-
-
-def _owners(sizes: Sequence[int]) -> NDArray[np.int32]:
-    """For rows that come in runs of these sizes, the run that each belongs to."""
-    return np.repeat(np.arange(len(sizes), dtype=np.int32), np.array(sizes, np.int64))
-
-
-def _arrow(values: NDArray[Any]) -> pa.Array:
-    return pa.array(values, pa.string() if values.dtype == object else None)

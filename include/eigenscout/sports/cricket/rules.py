@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     Counts = NDArray[np.signedinteger]
     Flags = NDArray[np.bool_]
 
+EXTRAS = ("wides", "noballs", "byes", "legbyes", "penalty")
 BOWLER_WICKETS = frozenset({"bowled", "caught", "caught and bowled", "lbw", "stumped", "hit wicket"})
 # These batters may come back, so the innings stays not out.
 RETIREMENTS = frozenset({"retired hurt", "retired not out"})
@@ -44,9 +45,9 @@ PHASES = {
 
 def format_of(match_type: str, balls_per_over: int) -> str:
     spelling = match_type.strip().upper()
-    if spelling in ("T20", "IT20"):
+    if spelling in ("T20", "IT20", "T20I", "TWENTY20"):
         return "Hundred" if balls_per_over == 5 else "T20"
-    return {"TEST": "Test"}.get(spelling, spelling)
+    return {"TEST": "Test", "HUNDRED": "Hundred"}.get(spelling, spelling)
 
 
 class Scoring:

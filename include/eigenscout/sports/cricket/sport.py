@@ -3,15 +3,19 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import date
 from functools import cached_property
+from importlib import resources
 from typing import TYPE_CHECKING
 
+from eigenscout.core.digest import digest
 from eigenscout.errors import InputError
-from eigenscout.sports.cricket.checks import CHECKS, with_derived
+from eigenscout.sports.cricket.checks import CHECKS
 from eigenscout.sports.cricket.cohorts import choose_cohort
-from eigenscout.sports.cricket.scorebook import USE_JSON, match_id_of
+from eigenscout.sports.cricket.corrections import objection
+from eigenscout.sports.cricket.headers import match_id_of
+from eigenscout.sports.cricket.seasons import misdated
 from eigenscout.sports.cricket.settings import CricketModel
 
 if TYPE_CHECKING:
@@ -19,24 +23,28 @@ if TYPE_CHECKING:
 
     from eigenscout.core.cohort import Cohort
     from eigenscout.core.features import Timeline
-    from eigenscout.core.matches import Match, Reading, RowLoader
+    from eigenscout.core.matches import Finding, Match, Reading, RowLoader
     from eigenscout.core.table import Table
     from eigenscout.sports.cricket.players import PlayersTable
     from eigenscout.sports.cricket.settings import CricketSettings
 
 # How Cricsheet names the files of its other downloads.
 _OTHER_FORMAT = re.compile(r"(?:^|/)(?:wi_)?\d+(?:_info)?\.(?:csv|ya?ml|xml)$", re.IGNORECASE)
+USE_JSON = "Use Cricsheet's JSON download, such as ipl_json.zip from https://cricsheet.org/downloads/."
+# Whatever is stored beside the facts is worked out by these modules.
+_SCORING_MODULES = ("scoring", "rules", "results", "facts", "fingerprints", "corrections")
 
 
 class Cricket:
-    layout = "cricsheet"
-    reading_rules = ""
+    layout = id_scheme = "cricsheet"
+    reading_rules = "2"  # raise it when a reader learns a new fact
     credit = (
         "Ball-by-ball data from Cricsheet (cricsheet.org), under the Open Data Commons Attribution License (ODC-By)."
     )
     max_file_bytes = 16 << 20  # the longest Test is under 1 MB
     checks = CHECKS
-    with_derived = staticmethod(with_derived)
+    objection = staticmethod(objection)
+    misfits = staticmethod(misdated)
     match_id_of = staticmethod(match_id_of)
 
     def __init__(self, config: CricketSettings) -> None:
@@ -64,11 +72,34 @@ class Cricket:
 
         return read_matches(files)
 
-    def objection(self, held: Match, new: Match) -> str | None:
-        return None  # a file is a whole match, and its revision settles which counts
+    @cached_property
+    def derivation_rules(self) -> str:
+        package = resources.files(__package__)
+        return digest([(package / f"{name}.py").read_text("utf-8") for name in _SCORING_MODULES])
+
+    def rederive(self, stored: Reading) -> Reading:
+        from eigenscout.sports.cricket.scoring import score_again
+
+        return score_again(stored)
+
+    def with_derived(self, table: str, rows: pa.Table) -> pa.Table:
+        from eigenscout.sports.cricket.checked_rows import with_derived
+
+        return with_derived(table, rows)
+
+    def place(self, table: str, rows: pa.Table, row: int) -> str:
+        from eigenscout.sports.cricket.checked_rows import place
+
+        return place(table, rows, row)
+
+    def notes(self, matches: Sequence[Match], load: RowLoader) -> Mapping[str, Sequence[Finding]]:
+        from eigenscout.sports.cricket.namesakes import new_ids
+
+        return new_ids(matches, load)
 
     def side_inputs(self) -> dict[str, str]:
-        return {"players": self._players.digest} if self._players else {}
+        given = {"players": self._config.players, "register": self._config.register_files}
+        return {name: self._players.digest for name, location in given.items() if location and self._players}
 
     def cohorts(self, matches: Sequence[Match], day: date) -> dict[str, Cohort]:
         return {
@@ -91,8 +122,8 @@ class Cricket:
 
     @cached_property
     def _players(self) -> PlayersTable | None:
-        if not self._config.players:
+        if not (self._config.players or self._config.register_files):
             return None
         from eigenscout.sports.cricket.players import load_players
 
-        return load_players(self._config.players, self._config.storage_options)
+        return load_players(self._config.players, self._config.storage_options, self._config.register_files)
