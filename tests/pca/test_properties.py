@@ -2,6 +2,7 @@ import doctest
 import itertools
 
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 
@@ -109,3 +110,25 @@ def test_the_example_in_the_docs_runs(pytestconfig):
     result = doctest.testfile(str(pytestconfig.rootpath / "docs/pca.md"), module_relative=False, encoding="utf-8")
     assert result.attempted
     assert not result.failed
+
+
+def test_a_dataframe_keeps_its_labels():
+    frame = pd.DataFrame({"x": [1, 2, 3, 4], "same": 7, "y": [1, 3, 2, 4]}, index=["Ann", "Bea", "Cy", "Di"])
+    pca = fit_pca(frame, standardize=False)
+
+    assert pca.features == ("x", "y")
+    assert pca.loadings["PC1"].to_dict() == pytest.approx({"x": 0.5**0.5, "y": 0.5**0.5})
+    expected = {"Ann": -(4.5**0.5), "Bea": 0, "Cy": 0, "Di": 4.5**0.5}
+    assert pca.transform(frame).to_dict() == {"PC1": pytest.approx(expected, abs=1e-12)}
+    assert pca.transform([[4, 7, 4]]).to_dict() == {"PC1": pytest.approx({0: 4.5**0.5})}
+
+
+def test_a_dataframes_columns_are_found_by_label():
+    frame = pd.DataFrame({"x": [1, 2, 3, 5], "y": [10, 30, 20, 40]})
+    pca = fit_pca(frame)
+
+    assert np.array_equal(pca.scores(frame[["y", "x"]].assign(team="A")), pca.scores(frame.to_numpy()))
+    with pytest.raises(InputError, match="the column 'y', which these rows lack"):
+        pca.scores(frame.rename(columns={"y": "z"}))
+    with pytest.raises(InputError, match="Row 2 of column 'y' is nan"):
+        fit_pca(frame.replace(30, np.nan))

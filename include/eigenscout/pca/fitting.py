@@ -1,22 +1,15 @@
 """Centre, scale and take the SVD."""
 
-from __future__ import annotations
-
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from itertools import pairwise
 from math import ceil
-from typing import TYPE_CHECKING
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 from eigenscout.errors import ConfigError, InputError, TooLittleDataError
 from eigenscout.pca.blocks import block_height, map_runs
-from eigenscout.pca.model import PCA, ROUNDING, as_table
-
-if TYPE_CHECKING:
-    from numpy.typing import ArrayLike, NDArray
-
-    from eigenscout.pca.model import Floats
+from eigenscout.pca.model import PCA, ROUNDING, Floats, as_table, labels_of
 
 SAME_RATIO = 1e-12  # 0.8999999999999999 reaches a threshold of 0.9
 SAME_WEIGHT = 1e-6  # two standardized columns always have equal weights, and rounding must not choose between them
@@ -34,7 +27,8 @@ def fit_pca(
     if not 0 < threshold <= 1:
         raise ConfigError(f"The threshold is {threshold}, but must be a share above 0 and at most 1, such as 0.9.")
     table = as_table(rows)
-    low, high = _column_ranges(table, names)
+    labels = labels_of(rows) or (None if names is None else tuple(names))
+    low, high = _column_ranges(table, labels if names is None else names)
     varying = high - low > np.maximum(ROUNDING * np.maximum(-low, high), 1 / LARGEST)
     if not varying.any():
         raise TooLittleDataError("Every column is constant, so there is no variance to analyse. Choose other features.")
@@ -54,10 +48,10 @@ def fit_pca(
     running = np.cumsum(spreads**2)
     k = int(np.argmax(running / running[-1] >= threshold - SAME_RATIO)) + 1
     given = np.argsort(columns)
-    return PCA(len(table), k, varying, mean[given], remainder[given], scale[given], spreads**2, weights[given])
+    return PCA(len(table), k, varying, mean[given], remainder[given], scale[given], spreads**2, weights[given], labels)
 
 
-def _column_ranges(table: Floats, names: Sequence[str] | None) -> tuple[Floats, Floats]:
+def _column_ranges(table: Floats, names: Sequence[Hashable] | None) -> tuple[Floats, Floats]:
     if names is not None and len(names) != table.shape[1]:
         raise InputError(f"There are {len(names)} names for {table.shape[1]} columns. Give one name for each.")
     if len(table) < 2 or not table.size:

@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
+from collections.abc import Hashable
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
+from itertools import compress
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 from eigenscout.errors import InputError
 from eigenscout.pca.blocks import block_height, map_runs, row_slices
 
 if TYPE_CHECKING:
-    from numpy.typing import ArrayLike, NDArray
+    import pandas as pd
 
-    Floats = NDArray[np.float64]
+Floats = NDArray[np.float64]
 
 ROUNDING = 16 * float(np.finfo(np.float64).eps)
 
@@ -23,7 +26,8 @@ class PCA:
     """The axes of a table. Variances divide by n.
 
     Methods take rows, old or new, with every column that `fit_pca` was given. Results have a row per
-    row and cover every component: slice `[:, :pca.k]` for the retained ones.
+    row and cover every component: slice `[:, :pca.k]` for the retained ones. If the columns had
+    labels, a DataFrame's columns are found by label.
     """
 
     n: int  # the number of rows that were fitted
@@ -34,6 +38,17 @@ class PCA:
     scale: Floats  # (features,): the standard deviation, or 1 if not standardized
     eigenvalues: Floats  # (components,), falling
     weights: Floats  # (features, components): a unit eigenvector in each column
+    columns: tuple[Hashable, ...] | None = None  # the labels of all the columns, if they had any
+
+    @property
+    def features(self) -> tuple[Hashable, ...]:
+        """The labels of the columns that vary, or else their positions."""
+        return tuple(compress(self.columns or range(len(self.varying)), self.varying))
+
+    @property
+    def loadings(self) -> pd.DataFrame:
+        """`weights`, labelled by feature and component."""
+        return _by_component(self.weights, list(self.features))
 
     @property
     def ratios(self) -> Floats:
@@ -92,6 +107,10 @@ class PCA:
         map_runs(project, *table.shape)
         return scores
 
+    def transform(self, rows: ArrayLike) -> pd.DataFrame:
+        """The retained scores, in columns PC1, PC2 and so on. A DataFrame's rows keep their index."""
+        return _by_component(self.scores(rows)[:, : self.k], getattr(rows, "index", None) if labels_of(rows) else None)
+
     def cos2(self, rows: ArrayLike) -> Floats:
         """Each component's share of a row's squared distance from the centre. NaN for a row at the centre."""
         z = self.z(rows)
@@ -124,12 +143,31 @@ class PCA:
         return replace(self, weights=np.where(np.asarray(signs) < 0, -self.weights, self.weights))
 
     def _checked(self, rows: ArrayLike) -> Floats:
+        given = labels_of(rows)
+        if self.columns and given and given != self.columns:
+            if missing := [label for label in self.columns if label not in given]:
+                raise InputError(
+                    f"The PCA was fitted on the column {missing[0]!r}, which these rows lack. "
+                    "Rename their columns, or pass an array to go by position."
+                )
+            rows = cast("pd.DataFrame", rows)[list(self.columns)]
         table = as_table(rows)
         if table.shape[1] != len(self.varying):
             raise InputError(
                 f"The PCA was fitted on {len(self.varying)} columns, but these rows have {table.shape[1]}."
             )
         return table
+
+
+def labels_of(rows: Any) -> tuple[Hashable, ...] | None:
+    """The columns of a pandas DataFrame."""
+    return tuple(rows.columns) if hasattr(rows, "columns") and hasattr(rows, "index") else None
+
+
+def _by_component(values: Floats, index: Any) -> pd.DataFrame:
+    import pandas as pd
+
+    return pd.DataFrame(values, index, [f"PC{at + 1}" for at in range(values.shape[1])], copy=True)
 
 
 def as_table(rows: ArrayLike) -> Floats:
