@@ -5,12 +5,12 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from eigenscout.core.features import FittedRows
+from eigenscout.core.features import Convention, FittedRows
 from eigenscout.core.matches import Match
 from eigenscout.core.section import ModelSettings
 from eigenscout.errors import TooLittleDataError
 from eigenscout.models import memo as memo_module
-from eigenscout.models.axes import Axes, pack
+from eigenscout.models.axes import Axes, SignedAxes, pack
 from eigenscout.models.axis_history import AxesMemo, find_axis_history
 from eigenscout.models.fit import fit
 from eigenscout.models.job import FitJob
@@ -91,14 +91,14 @@ def test_neither_later_matches_nor_the_order_of_runs_nor_the_memo_changes_a_bit(
         stored = memo.dump()
 
 
-def test_a_remembered_night_costs_one_sketch_and_a_rerun_none():
+def test_a_remembered_night_is_not_fitted_again():
     timeline, first = TurningTimeline(50), AxesMemo("salt")
     axis_history(timeline, 48, first)
     timeline.fits, second = 0, AxesMemo("salt", first.dump())
     axis_history(timeline, 49, second)
     third = AxesMemo("salt", second.dump())
     axis_history(timeline, 49, third)
-    assert (timeline.fits, second.changed, third.changed) == (1, True, False)
+    assert (timeline.fits, second.changed, third.changed) == (1 + 2, True, False)  # two are for the means
 
 
 def test_a_rebuild_does_not_refit_every_night():
@@ -138,7 +138,7 @@ def test_a_full_memo_keeps_the_latest(monkeypatch):
     timeline.fits = 0
     axis_history(timeline, 59, AxesMemo("", memo.dump()))
     assert len(memo.dump()) < 1100
-    assert timeline.fits == 1
+    assert timeline.fits == 1 + 1
 
 
 def test_a_large_cohort_has_few_links():
@@ -170,4 +170,30 @@ def test_freezing_before_there_are_axes_names_the_setting():
 
 def test_the_cosine_with_the_convention():
     axes = Axes(("a", "b"), pack(np.array([[-0.6, 0.8], [-0.8, -0.6]])))
-    assert axes.along([{"a": 3, "b": 4}, {"absent": 1}, {"a": 1}]) == pytest.approx([-1, 0])
+    assert_allclose(axes.along(Convention([{"a": 3, "b": 4}, {"absent": 1}])), [[-1, 0], [0, 0]], atol=1e-12)
+
+
+@pytest.mark.parametrize("degrees", [2.0, -7.0, 31.0])
+def test_an_axis_about_a_direction_points_its_way_however_it_got_there(degrees):
+    timeline = with_seasons(TurningTimeline(230, degrees, convention=({"f0": 1}, {"f1": -1})), 50)
+    memo = AxesMemo()
+    weights = np.array([axis_history(timeline, number, memo).signed.axes.weights for number in range(230)])
+    for leading in (weights[:, :, 0], weights[:, :, 1]):
+        along = leading[:, :2] * [1, -1]
+        assert np.all(along[np.abs(along) > 0.9] > 0)
+        reversals = np.sum(np.sum(leading[1:] * leading[:-1], axis=1) < 0)
+        assert reversals <= abs(degrees) * 230 / 180 + 1  # one for each half turn is the least that can be
+
+
+def test_an_axis_between_two_opposite_directions_does_not_flicker():
+    convention, signed, signs = Convention([{"a": 1}, {"b": -1}]), SignedAxes(), []
+    for angle in np.radians([50, 55, 52, 54, 51, 55]):  # with PC1's bias, the two are equally close at 53°
+        signed = signed.followed_by(Axes(("a", "b"), pack(np.array([[np.cos(angle)], [np.sin(angle)]]))), convention)
+        signs.append(np.sign(signed.axes.weights[0, 0]))
+    assert signs == [1] * 6
+
+
+def test_a_rebuild_under_a_convention_fits_the_last_stretch_alone():
+    timeline = with_seasons(TurningTimeline(2010, degrees_a_day=0.01, convention=({"f0": 1}, {"f1": 1})), 50)
+    axis_history(timeline, 2009)
+    assert timeline.fits == 11  # ten nights, and the previous day's means

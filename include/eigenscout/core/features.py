@@ -94,7 +94,10 @@ class FittedRows:
 
 @dataclass(frozen=True)
 class Convention:
-    """Which way the leading axes should point: for PC1, PC2 and so on, a rough weight per feature."""
+    """Directions with a meaning, each a rough weight per feature. An axis that is about one points its way.
+
+    PC1 is expected to be about the first, and PC2 about the second.
+    """
 
     axes: Sequence[Mapping[str, float]] = field(default_factory=tuple)
 

@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from itertools import compress
-from typing import TYPE_CHECKING
 
 import numpy as np
 from msgspec import Struct
+from numpy.typing import ArrayLike, NDArray
 
-if TYPE_CHECKING:
-    from eigenscout.pca.model import PCA, Floats
+from eigenscout.core.features import Convention
+from eigenscout.pca.model import PCA, Floats
 
-OPPOSED = -0.4  # the cosine with the convention at which an axis is plainly the wrong way round
+# An axis is about the direction of the convention that it lies closest to, if their cosine reaches ABOUT.
+ABOUT = 0.5
+EXPECTED = 0.2  # added to the cosine of PC1 with the first direction, and of PC2 with the second
+AGREEING = 0.1  # added where the axis already points that way, so that one between two directions does not flicker
 SAME_AXIS = 20  # degrees that an axis can turn and still mean what it did
 
 
@@ -48,11 +51,27 @@ class Axes(Struct, frozen=True, array_like=True):
         cosines = self.cosines(other)
         return np.zeros_like(cosines) if self == other else np.degrees(np.arccos(cosines.clip(-1, 1)))
 
-    def along(self, convention: Sequence[Mapping[str, float]]) -> Floats:
-        """The cosine of each leading axis with its rough direction."""
-        rough = np.array([[weights.get(name, 0.0) for name in self.features] for weights in convention])
-        pairs = zip(self.weights.T, rough, strict=False)
-        return np.array([axis @ direction / (np.linalg.norm(direction) or 1) for axis, direction in pairs])
+    def along(self, convention: Convention) -> Floats:
+        """(directions, components): the cosine of each axis with each direction of the convention."""
+        rough = np.array([[weights.get(name, 0.0) for name in self.features] for weights in convention.axes])
+        rough = rough.reshape(len(convention.axes), len(self.features))
+        lengths = np.linalg.norm(rough, axis=1, keepdims=True)
+        return np.asarray(rough @ self.weights / np.where(lengths > 0, lengths, 1))
+
+    def opposed(self, convention: Convention) -> NDArray[np.bool_]:
+        """Whether each axis is about a direction of the convention, and points against it."""
+        cosines = self.along(convention)
+        closeness = np.abs(cosines) + EXPECTED * np.eye(*cosines.shape)
+        against = np.where(cosines < 0, closeness, 0).max(axis=0, initial=0)
+        agreeing = np.where(cosines > 0, closeness + AGREEING, 0).max(axis=0, initial=0)
+        return np.asarray((against >= ABOUT) & (against > agreeing))
+
+    def is_settled_by(self, convention: Convention) -> bool:
+        """Whether the convention alone gives PC1 and PC2 their signs, whichever way they pointed before."""
+        return bool(self.features) and all((self.opposed(convention) | self.reversed(True).opposed(convention))[:2])
+
+    def reversed(self, which: ArrayLike) -> Axes:
+        return Axes(self.features, pack(np.where(which, -self.weights, self.weights)))
 
     def as_named(self, named: Axes) -> Axes:
         """The axes to label: each as it is in `named` until it has turned away, so that labels do not flicker."""
@@ -67,12 +86,14 @@ class SignedAxes(Struct, frozen=True, array_like=True):
     axes: Axes = Axes()  # signed
     named: Axes = Axes()  # each axis as it stood when it was last given its label
 
-    def followed_by(self, unsigned: Axes, convention: Sequence[Mapping[str, float]]) -> SignedAxes:
-        """Point each axis the way it pointed before or, if it is new, the way of the convention."""
+    def followed_by(self, unsigned: Axes, convention: Convention) -> SignedAxes:
+        """Point each axis the way it pointed before, unless that is plainly against the convention."""
         signs = unsigned.cosines(self.axes)
-        if np.isnan(leading := signs[: len(convention)]).any():
-            leading[:] = np.where(np.isnan(leading), unsigned.along(convention), leading)
-        axes = Axes(unsigned.features, pack(np.where(signs < 0, -unsigned.weights, unsigned.weights)))
+        expected = unsigned.along(convention).diagonal()  # a new leading axis takes even a slight hint
+        leading = signs[: len(expected)]
+        leading[:] = np.where(np.isnan(leading), expected, leading)
+        axes = unsigned.reversed(signs < 0)
+        axes = axes.reversed(axes.opposed(convention))
         return SignedAxes(axes, axes.as_named(self.named))
 
 

@@ -1,22 +1,18 @@
 """What a night's fit must know of earlier days: which way its axes point, and where they were."""
 
-from __future__ import annotations
-
 from datetime import date
 from itertools import compress
-from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
+from eigenscout.core.features import Timeline
+from eigenscout.core.section import ModelSettings
 from eigenscout.errors import TooLittleDataError
 from eigenscout.models.axes import Axes, SignedAxes, pack, unpack
 from eigenscout.models.memo import AxesMemo
+from eigenscout.models.previous_day import PreviousDay, previous_day_to_compare
 from eigenscout.models.signs import SignTracker
-
-if TYPE_CHECKING:
-    from eigenscout.core.features import Timeline
-    from eigenscout.core.section import ModelSettings
-    from eigenscout.pca.model import Floats
+from eigenscout.pca.model import Floats
 
 __all__ = ["AxesMemo", "AxisHistory", "FrozenRows", "find_axis_history"]
 
@@ -40,6 +36,7 @@ class AxisHistory(Struct, frozen=True):
     signed: SignedAxes = SignedAxes()  # the day's own, from which the fit takes its signs and labels
     previous: Axes = Axes()  # as on the previous match day, for drift
     frozen: FrozenRows | None = None
+    previous_day: PreviousDay | None = None  # for the feature gate
 
 
 def find_axis_history(
@@ -51,7 +48,8 @@ def find_axis_history(
     tracker = SignTracker(timeline, settings.standardize, memo)
     previous = tracker.signed(min(previous_day, last)).axes if previous_day else Axes()
     signed = tracker.signed(last)
-    return AxisHistory(signed, previous, frozen)
+    to_compare = previous_day_to_compare(timeline, day, previous_day) if previous_day else None
+    return AxisHistory(signed, previous, frozen, to_compare)
 
 
 def _frozen(timeline: Timeline, day: date) -> FrozenRows:

@@ -1,27 +1,21 @@
 """Fit one model and lay out its tables."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 from itertools import compress
-from typing import TYPE_CHECKING
 
 import numpy as np
+import pyarrow as pa
 
+from eigenscout.core.features import FeatureTable
 from eigenscout.core.matches import Finding
 from eigenscout.errors import InputError
 from eigenscout.models.axes import Axes
+from eigenscout.models.axis_history import FrozenRows
+from eigenscout.models.job import FitJob
 from eigenscout.models.labels import label_axes
 from eigenscout.models.summary import ModelSummary
 from eigenscout.models.tabulation import MOST_PLAYERS_WITH_NEIGHBOURS, Tabulation
 from eigenscout.pca import fit_pca
-
-if TYPE_CHECKING:
-    import pyarrow as pa
-
-    from eigenscout.core.features import FeatureTable
-    from eigenscout.models.axis_history import FrozenRows
-    from eigenscout.models.job import FitJob
 
 __all__ = ["FittedModel", "ModelSummary", "fit"]
 

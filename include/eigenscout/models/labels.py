@@ -1,16 +1,12 @@
 """Name the two ends of an axis in plain words."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 
-if TYPE_CHECKING:
-    from eigenscout.core.features import Feature
-    from eigenscout.pca.model import Floats
+from eigenscout.core.features import Feature
+from eigenscout.pca.model import Floats
 
 MOST_THEMES = 2
 NOTABLE = 0.4  # of the strongest theme's share of the axis, or of the strongest feature's within a theme

@@ -26,9 +26,8 @@ class AxesMemo:
 
     def recall(self, key: bytes) -> SignedAxes | None:
         if key in self._remembered:
-            self._remembered[key] = self._remembered.pop(
-                key
-            )  # the most recently used go last, and are the last to be dropped
+            # The most recently used go last, and are the last to be dropped.
+            self._remembered[key] = self._remembered.pop(key)
         return self._remembered.get(key)
 
     def keep(self, key: bytes, signed: SignedAxes) -> None:

@@ -1,16 +1,11 @@
 """The nearest players in the retained space."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
-if TYPE_CHECKING:
-    from numpy.typing import ArrayLike, NDArray
-
-    from eigenscout.pca.model import Floats
+from eigenscout.pca.model import Floats
 
 PAIRS_AT_A_TIME = 2**20
 

@@ -1,18 +1,14 @@
 """A model's match nights, and the part that each plays in passing on the signs of the axes."""
 
-from __future__ import annotations
-
 import hashlib
 from bisect import bisect_left
 from dataclasses import dataclass
 from datetime import date
 from itertools import groupby
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from eigenscout.core.features import Timeline
+from eigenscout.core.features import Timeline
 
-# An axis can reverse only where a stretch begins, so on at most 3 nights in 300. A new stretch waits for the
+# A later axis can reverse where a stretch begins, which is at most 3 nights in 300. A new stretch waits for the
 # window to shift, since the axes jump then in any case, but not for ever: a rebuild must refit the whole stretch.
 SHORTEST_STRETCH = 100
 LONGEST_STRETCH = 400

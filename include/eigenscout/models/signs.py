@@ -1,29 +1,25 @@
 """Carry the signs of the axes through a model's history.
 
-No rule that looks at one night alone can keep an axis from reversing, since axes turn freely over the years.
-So each night takes its signs from the night before. To spare a rebuild a fit for every night there ever was,
-history is cut into stretches, and a finished stretch is crossed in leaps.
+An axis that is about a direction of the sport's convention points that way. No rule that looks at one night alone can
+keep the other axes from reversing, since they turn freely, so each night takes their signs from the night before.
+To spare a rebuild a fit for every night there ever was, history is cut into stretches. Where the convention settles
+PC1 and PC2, a stretch starts afresh. Otherwise their signs are carried across the stretch before it in a few leaps.
 """
-
-from __future__ import annotations
 
 from bisect import bisect_right
 from dataclasses import dataclass
 from datetime import date
 from functools import cache
-from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from eigenscout.core.features import Timeline
 from eigenscout.errors import TooLittleDataError
 from eigenscout.models.axes import Axes, SignedAxes
+from eigenscout.models.memo import AxesMemo
 from eigenscout.models.nights import Night, plan_nights
 from eigenscout.pca import fit_pca
-
-if TYPE_CHECKING:
-    from eigenscout.core.features import Timeline
-    from eigenscout.models.memo import AxesMemo
 
 WIDEST_LEAP = 45  # degrees, beyond which an axis is more another than itself
 SAFE_GAP = 3  # standard errors
@@ -52,19 +48,23 @@ class SignTracker:
         unknown, known = [], None
         while position is not None and not (known := self._memo.recall(self._nights[position].key)):
             unknown.append(position)
-            position = self._nights[position].follows
+            position = None if self._starts_afresh(position) else self._nights[position].follows
         signed = known or SignedAxes()
         for position in reversed(unknown):
             night = self._nights[position]
-            if night.opens_stretch and night.follows is not None:
+            if night.opens_stretch and night.follows is not None and not self._starts_afresh(position):
                 signed = self._leap(signed, night.follows, position)
             else:
                 signed = self._step(signed, position)
             self._memo.keep(night.key, signed)
         return signed
 
+    def _starts_afresh(self, position: int) -> bool:
+        opens = self._nights[position].opens_stretch
+        return opens and self._fitted(position).axes.is_settled_by(self._timeline.convention)
+
     def _step(self, before: SignedAxes, position: int) -> SignedAxes:
-        return before.followed_by(self._fitted(position).axes, self._timeline.convention.axes)
+        return before.followed_by(self._fitted(position).axes, self._timeline.convention)
 
     def _leap(self, before: SignedAxes, start: int, stop: int) -> SignedAxes:
         """Halve the way until PC1 and PC2 must arrive with the signs that going night by night would give them."""

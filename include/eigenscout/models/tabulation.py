@@ -1,26 +1,21 @@
 """Lay a PCA and its players out as the published tables."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import compress
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 
+from eigenscout.core.features import FeatureTable
 from eigenscout.core.table import CHUNK_ROWS, tile
+from eigenscout.models.labels import Label
 from eigenscout.models.neighbours import nearest
 from eigenscout.pca.blocks import row_slices
+from eigenscout.pca.model import PCA, Floats
 from eigenscout.tables.models import FEATURES, LOADINGS, NEIGHBOURS, PLAYERS, SCALING, SCORES, VARIANCE
-
-if TYPE_CHECKING:
-    from numpy.typing import NDArray
-
-    from eigenscout.core.features import FeatureTable
-    from eigenscout.models.labels import Label
-    from eigenscout.pca.model import PCA, Floats
 
 NEIGHBOUR_COUNT = 10
 MOST_PLAYERS_WITH_NEIGHBOURS = 10_000  # the work grows with the square of the players

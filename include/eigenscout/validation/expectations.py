@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from eigenscout import __version__
 from eigenscout.core.check import Check
 from eigenscout.core.digest import digest
+from eigenscout.core.expectations import UserExpectation
 from eigenscout.core.section import suggestion
-from eigenscout.core.settings import Settings, UserExpectation
+from eigenscout.core.settings import Settings
 from eigenscout.core.sport import Sport
 from eigenscout.errors import ConfigError
 
@@ -53,6 +54,4 @@ def joint_checks(expectations: Sequence[UserExpectation], table: str) -> list[Ch
 def _as_check(expectation: UserExpectation) -> Check:
     name = re.sub(r"(?<=[a-zA-Z])(?=[A-Z])", "_", expectation.type).lower()  # the class's name serves too
     arguments = ", ".join(f"{key}={value!r}" for key, value in expectation.kwargs.items())
-    return Check(
-        name, name, expectation.kwargs, f"{name}({arguments})", severity=getattr(expectation, "severity", "critical")
-    )
+    return Check(name, name, expectation.kwargs, f"{name}({arguments})", severity=expectation.severity)

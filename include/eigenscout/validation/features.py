@@ -1,15 +1,17 @@
 """The gate before the fit."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
 
-from eigenscout.core.check import CheckResult, between
+from eigenscout.core.check import Check, CheckResult, between
+from eigenscout.core.expectations import UserExpectation
 from eigenscout.core.features import FeatureTable
-from eigenscout.core.settings import UserExpectation
 from eigenscout.core.table import Column
 from eigenscout.models.job import FitJob
+from eigenscout.models.previous_day import PreviousDay
 from eigenscout.tables.models import PLAYER_ID
 from eigenscout.validation.declared import declared_checks
 from eigenscout.validation.expectations import FEATURE_SUMMARY, FEATURE_TABLE, user_checks
@@ -19,6 +21,23 @@ _SUMMARY_CHECKS = (
     between("fitted", 2, None, rule="a fit needs at least two players"),
     between("figures", 1, None, rule="a feature must have a figure for at least one player"),
 )
+_IF_REAL = "Check that day's matches. If the change is real, set your own expectation on `{}` of `feature_summary`."
+_COMPARISONS = (
+    between(
+        "fitted_ratio",
+        0.5,
+        None,
+        rule="a model must keep half of the previous match day's count of fitted players",
+        remedy=_IF_REAL.format("fitted_ratio"),
+    ),
+    between(
+        "mean_shift",
+        0,
+        1,
+        rule="a feature's mean must stay within a standard deviation, or 15%, of the previous match day's",
+        remedy=_IF_REAL.format("mean_shift"),
+    ),
+)
 _REMEDY = "Check the data, the model's settings and any expectations in the config."
 
 
@@ -26,36 +45,57 @@ def judge_features(
     releases: Sequence[Sequence[FitJob]], expectations: Sequence[UserExpectation] = ()
 ) -> list[GateReport]:
     """A report for each release's jobs."""
-    suites = [[suite for job in jobs for suite in _suites(job.table, expectations)] for jobs in releases]
+    suites = [
+        [suite for job in jobs for suite in _suites(job.table, job.axis_history.previous_day, expectations)]
+        for jobs in releases
+    ]
     return run_gate("features", suites)
 
 
 def check_features(
     tables: Sequence[FeatureTable], expectations: Sequence[UserExpectation] = ()
 ) -> tuple[CheckResult, ...]:
-    [report] = run_gate("features", [[suite for table in tables for suite in _suites(table, expectations)]])
+    [report] = run_gate("features", [[suite for table in tables for suite in _suites(table, None, expectations)]])
     return report.require()
 
 
-def _suites(table: FeatureTable, expectations: Sequence[UserExpectation]) -> Iterator[Suite]:
+def _suites(
+    table: FeatureTable, before: PreviousDay | None, expectations: Sequence[UserExpectation]
+) -> Iterator[Suite]:
+    def own(name: str) -> list[Check]:
+        return user_checks(expectations, name) + user_checks(expectations, name, table.model)
+
     columns = [PLAYER_ID, *(Column(feature.name, "double", "") for feature in table.features)]
-    for name, rows, key, checks in (
-        (FEATURE_TABLE, _wide(table), "player", list(declared_checks(["player_id"], columns))),
-        (FEATURE_SUMMARY, _summary(table), "feature", list(_SUMMARY_CHECKS)),
-    ):
-        own = user_checks(expectations, name) + user_checks(expectations, name, table.model)
-        yield Suite(name, rows, checks, _REMEDY, [key], table.model)
-        yield Suite(name, rows, own, _REMEDY, [key], table.model, built_in=False)
-
-
-def _summary(table: FeatureTable) -> pa.Table:
-    return pa.table(
-        {
-            "feature": pa.array([feature.name for feature in table.features], pa.string()),
-            "fitted": np.full(len(table.features), table.players["fitted"].to_numpy().sum()),
-            "figures": (~np.isnan(table.raw)).sum(axis=0),
-        }
+    wide = Suite(
+        FEATURE_TABLE, _wide(table), list(declared_checks(["player_id"], columns)), _REMEDY, ["player"], table.model
     )
+    yield wide
+    yield replace(wide, checks=own(FEATURE_TABLE), built_in=False)
+
+    replaced = {check.subjects for check in own(FEATURE_SUMMARY)}
+    checks = [*_SUMMARY_CHECKS, *(check for check in _COMPARISONS if before and check.subjects not in replaced)]
+    summary = Suite(
+        FEATURE_SUMMARY, _summary(table, before), checks, _REMEDY, ["feature", "previous_mean", "mean"], table.model
+    )
+    yield summary
+    yield replace(summary, checks=own(FEATURE_SUMMARY), built_in=False, may_be_null=True)
+
+
+def _summary(table: FeatureTable, before: PreviousDay | None) -> pa.Table:
+    names, fitted = [feature.name for feature in table.features], table.players["fitted"].to_numpy()
+    means = table.value.sum(axis=0, where=fitted[:, None]) / max(fitted.sum(), 1)
+    previous = np.array([before.means.get(name) if before else None for name in names], float)
+    units = np.array([before.units.get(name) if before else None for name in names], float)
+    columns = {
+        "feature": names,
+        "figures": (~np.isnan(table.raw)).sum(axis=0),
+        "fitted": np.full(len(names), fitted.sum()),
+        "fitted_ratio": np.full(len(names), fitted.sum() / before.fitted if before else np.nan),
+        "mean": means,
+        "previous_mean": previous,
+        "mean_shift": (np.abs(means - previous) / units).round(6),
+    }
+    return pa.table({name: pa.array(values, from_pandas=True) for name, values in columns.items()})
 
 
 def _wide(table: FeatureTable) -> pa.Table:

@@ -8,8 +8,8 @@ import numpy as np
 import pyarrow as pa
 
 from eigenscout.core.check import Check, CheckResult
+from eigenscout.core.expectations import UserExpectation
 from eigenscout.core.matches import Finding, Match, RowLoader
-from eigenscout.core.settings import UserExpectation
 from eigenscout.core.sport import Sport
 from eigenscout.errors import ValidationError
 from eigenscout.system.workers import thread_pool

@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from eigenscout.core.check import CheckResult, between
-from eigenscout.core.settings import UserExpectation
+from eigenscout.core.expectations import UserExpectation
 from eigenscout.core.table import Table
 from eigenscout.models.fit import FittedModel
 from eigenscout.validation.declared import declared_checks
