@@ -13,6 +13,7 @@ from eigenscout.models.axis_history import AxisHistory, FrozenRows
 from eigenscout.models.fit import fit
 from eigenscout.models.job import FitJob
 from eigenscout.tables.models import MODEL_TABLES
+from eigenscout.validation.outputs import judge_outputs
 from tests.models.feature_tables import day, feature_table
 
 RANDOM = np.random.default_rng(0)
@@ -62,8 +63,8 @@ def test_every_table_keeps_to_its_declaration(seed):
     tables = fit(job).tables
 
     for declared in MODEL_TABLES:
-        table = tables[declared.name]
-        assert table.schema == declared.schema
+        table = declared.published(tables[declared.name], "id", day(0), "settings")
+        assert table.select(declared.schema.names).schema == declared.schema
         assert 0 < len(table.group_by(declared.key).aggregate([])) == len(table)
         for column in declared.columns:
             assert column.nullable or not table[column.name].null_count, column.name
@@ -123,3 +124,25 @@ def test_a_frozen_feature_that_is_gone_is_an_error():
 def test_an_error_names_the_model():
     with pytest.raises(TooLittleDataError, match="Model 'm': Every column is constant"):
         fit(FitJob(feature_table(np.ones((4, 2)))))
+
+
+def test_a_table_laid_out_in_blocks_equals_one_laid_out_whole(monkeypatch):
+    noise = np.tile(np.diag([1.0, 4, 9, 16, 25]), (40, 1, 1))
+    table = replace(feature_table(VALUE, FITTED, noise), samples=np.where(VALUE > 100, 7, np.nan))
+    whole = fit(FitJob(table))
+    for module in ("core.table", "models.tabulation"):
+        monkeypatch.setattr(f"eigenscout.{module}.CHUNK_ROWS", 37)
+    in_blocks = fit(FitJob(table))
+
+    for name, rows in whole.tables.items():
+        assert in_blocks.tables[name].to_pylist() == [pytest.approx(row) for row in rows.to_pylist()]
+    assert_allclose(matrix(in_blocks, "features", "value_se"), np.tile([1, 2, 3, 4, 5], (40, 1)))
+    assert_allclose(matrix(in_blocks, "features", "balls"), table.samples)
+    assert not judge_outputs([({one: in_blocks.tables[one.name] for one in MODEL_TABLES}, [in_blocks])])[0].problems
+
+
+def test_a_large_model_leaves_neighbours_to_single_questions():
+    model = fit(FitJob(feature_table(np.random.default_rng(0).normal(size=(10_001, 2)))))
+    assert not len(model.tables["neighbours"])
+    assert "more than 10,000 players. `eigenscout similar`" in model.findings[0].detail
+    assert not judge_outputs([({one: model.tables[one.name] for one in MODEL_TABLES}, [model])])[0].problems

@@ -52,7 +52,10 @@ class Table:
         return _schema(STAMP + self.columns)
 
     def build(self, values: Mapping[str, Any]) -> pa.Table:
-        """Make the table from its columns. A nullable column may be left out or None, and NaN in one becomes null."""
+        """Make the table from its columns. A nullable column may be left out or None, and NaN in one becomes null.
+
+        A dictionary-encoded column stays so until it is published.
+        """
         import pyarrow as pa
 
         rows, arrays = len(values[self.columns[0].name]), []
@@ -61,10 +64,10 @@ class Table:
             if given is None:
                 arrays.append(tile(pa.nulls(1, field.type), rows))
             elif isinstance(given, pa.Array | pa.ChunkedArray):
-                arrays.append(given.cast(field.type))
+                arrays.append(given if given.type == pa.dictionary(pa.int32(), field.type) else given.cast(field.type))
             else:
                 arrays.append(pa.array(given, field.type, from_pandas=column.nullable))
-        return pa.Table.from_arrays(arrays, schema=self.schema)
+        return pa.Table.from_arrays(arrays, self.schema.names)
 
     def published(self, rows: pa.Table, release_id: str, as_of: date, settings_id: str) -> pa.Table:
         """The rows as their file holds them, in one chunk. Pass a large table a slice at a time."""

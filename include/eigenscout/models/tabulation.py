@@ -40,7 +40,7 @@ class Tabulation:
     def __post_init__(self) -> None:
         self._used = list(compress(self.table.features, self.pca.varying))
         self._names = pa.array([feature.name for feature in self._used], pa.string())
-        self._ids = self.table.players["player_id"].combine_chunks()
+        self._ids = self.table.players["player_id"].cast(pa.string()).combine_chunks()
         self._established = _established(self.table.players)
 
     def tables(self) -> dict[str, pa.Table]:
@@ -178,8 +178,10 @@ class Tabulation:
         return {name: pa.chunked_array([block[name] for block in blocks]) for name in blocks[0]}
 
     def _each_id(self, times: int) -> pa.ChunkedArray:
-        players = np.arange(len(self._ids))
-        return pa.chunked_array([self._ids.take(players[block].repeat(times)) for block in self._blocks()])
+        """Dictionary-encoded over one shared array of positions, since the text would outweigh the figures."""
+        blocks = [self._ids[block] for block in self._blocks()]
+        positions = pa.array(np.arange(len(blocks[0]), dtype=np.int32).repeat(times))
+        return pa.chunked_array([pa.DictionaryArray.from_arrays(positions[: len(ids) * times], ids) for ids in blocks])
 
 
 def _established(players: pa.Table) -> NDArray[np.bool_]:

@@ -19,7 +19,13 @@ PLAYERS = Table(
         PLAYER_ID,
         Column("player", "string", "The latest name used up to `as_of`."),
         Column("team", "string", "The latest team played for.", nullable=True),
-        Column("balls", "int64", "The sample in the window, in the model's `sample_unit`.", True, AT_LEAST_ZERO),
+        Column(
+            "balls",
+            "int64",
+            "The sample in the window: balls, or a model's own `sample`, such as minutes.",
+            True,
+            AT_LEAST_ZERO,
+        ),
         Column(
             "balls_elsewhere", "int64", "The sample from other leagues that the estimates use too.", True, AT_LEAST_ZERO
         ),

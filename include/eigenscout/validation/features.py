@@ -99,5 +99,5 @@ def _summary(table: FeatureTable, before: PreviousDay | None) -> pa.Table:
 
 
 def _wide(table: FeatureTable) -> pa.Table:
-    values = {feature.name: column for feature, column in zip(table.features, table.value.T, strict=True)}
+    values = {feature.name: column for feature, column in zip(table.features, table.value.T.copy(), strict=True)}
     return pa.table(dict(zip(table.players.column_names, table.players.columns, strict=True)) | values)

@@ -120,10 +120,13 @@ def _refuse_vacuous(subject: str, rows: pa.Table, checks: Sequence[Check], may_b
 
 
 def _widened(rows: pa.Table) -> pa.Table:
-    """Range checks are vectorised for int64 and float64 alone."""
+    """Range checks are vectorised for int64 and float64 alone, and some checks cannot read a categorical."""
     import pyarrow as pa
 
-    return rows.cast(pa.schema([(f.name, pa.int64() if pa.types.is_integer(f.type) else f.type) for f in rows.schema]))
+    def wide(kind: pa.DataType) -> pa.DataType:
+        return pa.int64() if pa.types.is_integer(kind) else kind.value_type if pa.types.is_dictionary(kind) else kind
+
+    return rows.cast(pa.schema([(field.name, wide(field.type)) for field in rows.schema]))
 
 
 def _suite(checks: Sequence[Check]) -> Any:

@@ -13,6 +13,7 @@ from eigenscout.core.table import Table
 from eigenscout.models.fit import FittedModel
 from eigenscout.validation.declared import declared_checks
 from eigenscout.validation.expectations import user_checks
+from eigenscout.validation.screening import encoded
 from eigenscout.validation.suites import GateReport, Suite, run_gate
 
 TOLERANCE = 1e-6  # relative; a mean of 1e9 with unit spread leaves about 1e-7 of rounding
@@ -75,7 +76,8 @@ def _identity_errors(model: FittedModel) -> Iterator[tuple[str, str, float]]:
 def _by_component(rows: pa.Table, key: str, wanted: pa.Array, value: str) -> NDArray[np.float64]:
     """A matrix with a row for each `wanted` key and a column per component. A cell that no row fills is NaN."""
     matrix = np.full((len(wanted) + 1, pc.max(rows["component"]).as_py()), np.nan)  # the last row takes other keys
-    positions = pc.index_in(rows[key], wanted).fill_null(len(wanted))
+    distinct, codes = encoded(rows[key])
+    positions = pc.index_in(distinct, wanted).fill_null(len(wanted)).to_numpy()[codes]
     for batch in pa.table([positions, rows["component"], rows[value]], ["row", "component", "value"]).to_batches():
         row, component, values = (column.to_numpy(zero_copy_only=False) for column in batch.columns)
         matrix[row, component - 1] = values

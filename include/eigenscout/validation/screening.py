@@ -11,6 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from eigenscout.core.check import BETWEEN, NOT_NULL, UNIQUE, Check
 from eigenscout.validation.gate import passes, quote, verdicts
@@ -61,16 +62,31 @@ def _evidence(check: Check, rows: pa.Table, position: int) -> _Evidence:
         has_gap = column.null_count or (pa.types.is_floating(column.type) and pc.any(pc.is_nan(column)).as_py())
         return _Evidence((NOT_NULL, ()), [None if has_gap else 0.0], f"0 of {len(rows):,} rows unexpected")
     # Each check has its own two numbers, so that its keys cannot clash with another table's.
-    closest = [2.0 * position, 2.0 * position + min(_least_step(rows.select(check.subjects)), 1)]
-    return _Evidence((UNIQUE, ()), closest, f"0 of {len(rows):,} rows unexpected")
+    pair = [2.0 * position, 2.0 * position + (0 if _has_repeat(rows.select(check.subjects)) else 1)]
+    return _Evidence((UNIQUE, ()), pair, f"0 of {len(rows):,} rows unexpected")
 
 
-def _least_step(keys: pa.Table) -> int:
-    """Between the keys, once they are numbered and sorted: 0 if one repeats. This is quicker than grouping by text."""
-    numbers = np.zeros(len(keys), np.uint64)
+def _has_repeat(keys: pa.Table) -> bool:
+    """Sorting one number a row is quicker than grouping by text, and takes far less memory."""
+    numbers = np.zeros(len(keys), np.int64)
     for column in keys.columns:
-        encoded = pc.dictionary_encode(column, "encode").combine_chunks()
-        numbers *= np.uint64(len(encoded.dictionary))
-        numbers += encoded.indices.to_numpy().view(np.uint32)
+        distinct, codes = encoded(column)
+        numbers *= len(distinct)
+        numbers += codes
     numbers.sort()
-    return int(np.diff(numbers).min(initial=1))
+    return bool(np.any(numbers[1:] == numbers[:-1]))
+
+
+def encoded(column: pa.ChunkedArray) -> tuple[pa.Array, NDArray[np.int32]]:
+    """A column's distinct values, null included, and the position of each row's among them."""
+    # Each chunk is encoded alone, so that only the distinct values are ever held whole.
+    chunks = (pc.dictionary_encode(chunk, "encode") for chunk in column.chunks)
+    codes, dictionaries, start, offset = np.empty(len(column), np.int32), [], 0, 0
+    for chunk in chunks:
+        codes[start : start + len(chunk)] = chunk.indices.to_numpy() + offset
+        dictionaries.append(chunk.dictionary)
+        start, offset = start + len(chunk), offset + len(chunk.dictionary)
+    if not dictionaries:
+        return pa.array([]), codes
+    merged = pc.dictionary_encode(pa.concat_arrays(dictionaries), "encode")
+    return merged.dictionary, merged.indices.to_numpy()[codes]
