@@ -8,7 +8,6 @@ from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from eigenscout.core.expectations import UserExpectation as UserExpectation
 from eigenscout.core.expectations import UserExpectations
 from eigenscout.core.section import Location, ModelSettings, OneOrMany, Section, Text, suggestion
 
