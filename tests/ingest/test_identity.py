@@ -6,7 +6,7 @@ import pytest
 
 from eigenscout.core.settings import Source
 from eigenscout.errors import ConfigError, InputError, StoreError, ValidationError
-from eigenscout.ingest.identity import source_key
+from eigenscout.ingest.source_keys import source_key
 from eigenscout.pipeline.forget import forget
 from eigenscout.simulation import write_folder, write_zip
 from tests.site import Site, corrected, first, release_id
@@ -126,5 +126,5 @@ def test_the_store_is_never_read_as_matches(site, matches):
     roundabout = site.drop / "../drop"
     for _ in range(2):
         assert not site.run(sources=[roundabout], store=site.drop / "store").outcome.quarantined
-    with pytest.raises(ConfigError, match="both a source and the store"):
+    with pytest.raises(StoreError, match="holds other files"):
         site.run(sources=[roundabout], store=site.drop)

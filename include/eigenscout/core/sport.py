@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from eigenscout.core.check import Check
     from eigenscout.core.cohort import Cohort
     from eigenscout.core.features import Timeline
-    from eigenscout.core.matches import Match, Reading, RowLoader
+    from eigenscout.core.matches import Finding, Match, Reading, RowLoader
     from eigenscout.core.table import Table
 
 
@@ -20,12 +20,16 @@ class Sport(Protocol):
     """Sent to worker processes, so it must pickle. Building one imports nothing heavy."""
 
     @property
-    def layout(self) -> str:
-        """Names the way files are read. A store keeps to the layout of its matches."""
+    def id_scheme(self) -> str:
+        """Names the way matches and players are identified. A store keeps to one."""
 
     @property
     def reading_rules(self) -> str:
         """A digest of the settings by which files are read. When it changes, every file is read again."""
+
+    @property
+    def derivation_rules(self) -> str:
+        """A digest of the code and settings behind all that is worked out from the facts. See `rederive`."""
 
     @property
     def credit(self) -> str:
@@ -51,8 +55,23 @@ class Sport(Protocol):
     def read(self, files: Iterable[tuple[str, bytes]]) -> Reading:
         """Parse (name, content) pairs. A bad file becomes a rejection."""
 
+    def rederive(self, stored: Reading) -> Reading:
+        """Work out every derived table and field again from stored facts, which may be those of format 1.
+
+        The matches keep their order, and the tables get the schemas that reading gives.
+        """
+
     def objection(self, held: Match, new: Match) -> str | None:
-        """Why `new`, from the same source, cannot be a correction of `held`."""
+        """Why `new` cannot be a correction of `held`. Their figures differ, and neither is a placeholder."""
+
+    def misfits(self, matches: Sequence[Match]) -> Mapping[str, Finding]:
+        """By digest, the versions that cannot be right beside the others. An id may come more than once."""
+
+    def notes(self, matches: Sequence[Match], load: RowLoader) -> Mapping[str, Sequence[Finding]]:
+        """By digest, what is odd about an admitted match beside the earlier ones."""
+
+    def place(self, table: str, rows: pa.Table, row: int) -> str:
+        """Where `rows[row]` is within its match, such as "innings 2, over 14.3" or "row 17". May be empty."""
 
     def with_derived(self, table: str, rows: pa.Table) -> pa.Table:
         """Add the columns that only `checks` need."""

@@ -1,131 +1,194 @@
 """The second half of ingest: validate a batch and enter it in the ledger."""
 
-from collections.abc import Mapping
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
 from datetime import date
+from operator import attrgetter
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
 from eigenscout.core.digest import digest
 from eigenscout.core.matches import Match
-from eigenscout.core.settings import Settings
-from eigenscout.core.sport import Sport
-from eigenscout.ingest.guards import check_withdrawals
-from eigenscout.ingest.identity import sources_by_key
-from eigenscout.ingest.ledger import Changes, Ledger, SourceState
-from eigenscout.ingest.scan import Batch, Scan
-from eigenscout.ingest.ties import settle_ties
-from eigenscout.ingest.versions import Faults, enter
-from eigenscout.store import Store
-from eigenscout.validation.expectations import joint_checks, rules_of
+from eigenscout.ingest.arrivals import enter
+from eigenscout.ingest.guards import check_nothing_is_lost, check_withdrawals
+from eigenscout.ingest.ledger import Changes, Ledger, SeenFile, Version
+from eigenscout.ingest.pruning import settle
+from eigenscout.ingest.rule import NOT_A_CORRECTION, Rule
+from eigenscout.ingest.segment_files import derive_again, outdated_segments
+from eigenscout.ingest.source_keys import sources_by_key
+from eigenscout.store.store import SEGMENTS
+from eigenscout.validation.expectations import rules_of
+
+if TYPE_CHECKING:
+    from eigenscout.core.check import CheckResult
+    from eigenscout.core.settings import Settings
+    from eigenscout.core.sport import Sport
+    from eigenscout.ingest.scan import Batch
+    from eigenscout.store import Store
 
 
-def is_due(batch: Batch, ledger: Ledger, config: Settings, sport: Sport) -> bool:
-    """Whether admitting the batch could change the ledger."""
-    if batch.scans or not ledger.sources:
-        return bool(batch.scans)
-    admitted = ledger.admitted()
-    return (
-        ledger.rules != rules_of(config, sport)
-        or ledger.ties != settle_ties(ledger, list(sources_by_key(config)), admitted)
-        or ledger.checked_jointly != _to_check_jointly(admitted, config, sport)[1]
-    )
+@dataclass
+class Admitter:
+    """Changes `ledger` in memory. If `admit` raises, the ledger must not be saved."""
 
+    ledger: Ledger
+    config: Settings
+    sport: Sport
+    store: Store
+    lost: Collection[str]  # segments that are missing or damaged
+    accept_withdrawals: bool
+    checks: list[CheckResult] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
 
-def admit(
-    batch: Batch, ledger: Ledger, config: Settings, sport: Sport, store: Store, accept_withdrawals: bool
-) -> Changes:
-    """Change `ledger` in memory. If this raises, the ledger must not be saved."""
-    before, rules, read = ledger.admitted(), rules_of(config, sport), list(sources_by_key(config))
-    stored = {match.digest: match for match in ledger.held()}
-    faults = _validate(batch, stored, ledger.rules != rules, config, sport, store)
-    for source in ledger.sources:
-        for match in source.matches.values():
-            if match.faults != faults.get(match.digest, ()):
-                source.matches[match.id] = replace(match, faults=faults.get(match.digest, ()))
+    def is_due(self, batch: Batch) -> bool:
+        """Whether admitting the batch could change the ledger."""
+        ledger = self.ledger
+        objections = (version.objection.check for version in ledger.versions() if version.objection)
+        return bool(
+            batch.scans
+            or self.lost
+            or outdated_segments(ledger, self.sport)
+            or (ledger.rules, ledger.order, ledger.excluded) != self._settings()
+            or (self.accept_withdrawals and NOT_A_CORRECTION in objections)
+            or not ledger.reviewed
+        )
 
-    quarantined: list[str] = []
-    dropped: dict[str, list[Match]] = {}
-    fresh: set[str] = set()
-    for scan in batch.scans:
-        stale = not ledger.source(scan.key) and _is_old_archive(scan, before)
-        if not (source := ledger.source(scan.key)):
-            ledger.sources.append(source := SourceState(scan.key, scan.name))
-        known = {match.digest for match in source.matches.values()}
-        fresh |= set() if stale else {match.digest for match in scan.matches} - known
-        quarantined += enter(scan, source, stored, faults, sport, trusting=accept_withdrawals)
-        source.rules = rules
-        if scan.full:
-            dropped[scan.key] = [source.matches.pop(key) for key in source.matches.keys() - source.listed()]
-    if not accept_withdrawals:
-        check_withdrawals(ledger, dropped)
-    ledger.ties = settle_ties(ledger, read, before, fresh)
+    def admit(self, batch: Batch) -> Changes:
+        saved = set(self.ledger.segments)
+        self.ledger.segments |= batch.segments
+        try:
+            return self._admit(batch)
+        except Exception:
+            self.store.files.delete(f"{SEGMENTS}/{name}" for name in self.ledger.segments.keys() - saved)
+            raise
 
-    after = ledger.admitted()
-    _check_jointly(ledger, after, config, sport, store)
-    changes = _compare(before, after, quarantined)
-    if arrived := {*changes.added, *changes.corrected}:
-        _note_arrivals(ledger, arrived, read)
-        days_before = {match.day for match in before.values()}
+    def _admit(self, batch: Batch) -> Changes:
+        ledger = self.ledger
+        derive_again(ledger, self.store, self.sport, self.lost)
+        before = {version.match.id: (version.match, version.figures) for version in ledger.versions() if version.counts}
+        quarantined_before = {(source.key, one) for source in ledger.sources for one in source.rejections()}
+        rules, ledger.order, ledger.excluded = self._settings()
+        judged = {version.match.digest: version for version in ledger.versions()} if rules == ledger.rules else {}
+        ledger.id_scheme, ledger.rules = self.sport.id_scheme, rules
+
+        self._enter(batch)
+        self._validate(judged)
+        self._choose()
+        self._review()
+
+        after = {version.match.id: version for version in ledger.versions() if version.counts}
+        quarantined = [
+            (source, file)
+            for source in ledger.sources
+            for file in {one.file for one in source.rejections() if (source.key, one) not in quarantined_before}
+        ]
+        for source, file in quarantined:
+            source.recently_quarantined.add(file)
+        now = ledger.generation + 1
+        changes = Changes(
+            added=tuple(sorted(after.keys() - before.keys())),
+            corrected=tuple(sorted(key for key in after.keys() & before if _differs(after[key], *before[key], now))),
+            withdrawn=tuple(sorted(before.keys() - after.keys())),
+            quarantined=tuple(sorted(file for _, file in quarantined)),
+        )
+        if arrived := {*changes.added, *changes.corrected}:
+            self._note_arrivals({key: after[key].match.day for key in arrived}, {one.day for one, _ in before.values()})
+        ledger.record(changes)
+        return changes
+
+    def _settings(self) -> tuple[str, list[str], set[str]]:
+        rules = digest(rules_of(self.config, self.sport), self.sport.derivation_rules)
+        return rules, list(sources_by_key(self.config)), set(self.config.exclude_matches)
+
+    def _enter(self, batch: Batch) -> None:
+        """Rows are stored once for each digest, in the segment that first had them, unless that one is lost."""
+        held = (version.match for version in self.ledger.versions() if version.match.segment not in self.lost)
+        segments = {match.digest: match.segment for scan in batch.scans for match in scan.matches}
+        segments |= {match.digest: match.segment for match in held}
+        for scan in batch.scans:
+            enter(scan, self.ledger)
+        for version in self.ledger.versions():
+            if (segment := segments.get(version.match.digest, version.match.segment)) != version.match.segment:
+                version.match = replace(version.match, segment=segment)
+
+    def _validate(self, judged: Mapping[str, Version]) -> None:
+        """Judge the rows of each digest once, and all of them again when the expectations change."""
+        unjudged: list[Version] = []
+        for version in self.ledger.versions():
+            if same := judged.get(version.match.digest):
+                version.faults, version.notes = same.faults, same.notes
+            elif version.match.segment not in self.lost:
+                unjudged.append(version)
+        if not unjudged:
+            return
+        from eigenscout.ingest.segments import Segments
+        from eigenscout.validation.matches import check_matches
+
+        matches = list({version.match.digest: version.match for version in unjudged}.values())
+        found = check_matches(matches, Segments(self.store), self.sport, self.config.expectations, are_all=not judged)
+        self.checks += found.results
+        for version in unjudged:
+            version.faults = found.faults.get(version.match.digest, ())
+            version.notes = found.notes.get(version.match.digest, ())
+
+    def _choose(self) -> None:
+        ledger = self.ledger
+
+        def apply_rule() -> None:
+            Rule(ledger, self.sport, overrule=self.accept_withdrawals).apply()
+
+        withdrawn = settle(ledger, apply_rule)
+        if not self.accept_withdrawals:
+            check_withdrawals(ledger, withdrawn)
+            check_nothing_is_lost(ledger, self.lost, self.store)
+        if any(version.match.segment in self.lost for version in ledger.versions()):
+            self._drop_lost()
+            settle(ledger, apply_rule)
+
+    def _drop_lost(self) -> None:
+        for source in self.ledger.sources:
+            for version in source.versions:
+                if version.listed and version.match.segment in self.lost:  # so that a run which lists it reads it
+                    source.files[version.match.file], source.conditions = SeenFile(""), {}
+            source.versions = [version for version in source.versions if version.match.segment not in self.lost]
+
+    def _review(self) -> None:
+        """Run the checks that need all the matches in use at once."""
+        ledger = self.ledger
+        in_use = [match for match in ledger.admitted().values() if match.id not in ledger.excluded]
+        state = digest(ledger.rules, sorted(match.digest for match in in_use))
+        if state != ledger.reviewed and in_use:
+            from eigenscout.ingest.segments import Segments
+            from eigenscout.validation.matches import check_jointly
+
+            in_use.sort(key=attrgetter("day", "id"))
+            load = Segments(self.store)
+            results = check_jointly(in_use, load, self.sport, self.config.expectations)
+            self.checks += results
+            self.warnings += [str(result) for result in results if not result.success]
+            ledger.notes = {key: tuple(notes) for key, notes in self.sport.notes(in_use, load).items()}
+        ledger.reviewed = state
+
+    def _note_arrivals(self, arrived: Mapping[str, date], days_before: set[date]) -> None:
         newest = max(days_before, default=date.min)
-        ledger.late_days |= {day for day in {after[key].day for key in arrived} - days_before if day < newest}
-    ledger.segments |= batch.segments
-    ledger.layout, ledger.rules = sport.layout, rules
-    ledger.record(changes)
-    return changes
-
-
-def _validate(
-    batch: Batch, stored: Mapping[str, Match], new_rules: bool, config: Settings, sport: Sport, store: Store
-) -> Faults:
-    """Judge each version once, and all of them again when the user's expectations change."""
-    judged = {} if new_rules else stored
-    versions = {match.digest: match for scan in batch.scans for match in scan.matches} | dict(stored)
-    faults = {digest: match.faults for digest, match in judged.items() if match.faults}
-    if unjudged := [match for digest, match in versions.items() if digest not in judged]:
-        from eigenscout.ingest.segments import Segments
-        from eigenscout.validation.matches import find_faults
-
-        faults |= find_faults(unjudged, Segments(store), sport, config.expectations, are_all=not judged)
-    return faults
-
-
-def _to_check_jointly(admitted: Mapping[str, Match], config: Settings, sport: Sport) -> tuple[list[Match], str]:
-    """The matches for the expectations that compare rows, if there are any, and a digest of both."""
-    if not any(joint_checks(config.expectations, table) for table in sport.checks):
-        return [], ""
-    in_use = [match for match in admitted.values() if match.id not in config.exclude_matches]
-    return in_use, digest(rules_of(config, sport), sorted(match.digest for match in in_use))
-
-
-def _check_jointly(ledger: Ledger, admitted: Mapping[str, Match], config: Settings, sport: Sport, store: Store) -> None:
-    matches, state = _to_check_jointly(admitted, config, sport)
-    if matches and state != ledger.checked_jointly:
-        from eigenscout.ingest.segments import Segments
-        from eigenscout.validation.matches import check_jointly
-
-        check_jointly(matches, Segments(store), sport, config.expectations)
-    ledger.checked_jointly = state
-
-
-def _is_old_archive(scan: Scan, admitted: Mapping[str, Match]) -> bool:
-    held, brought = (max((m.day for m in matches), default=date.min) for matches in (admitted.values(), scan.matches))
-    return scan.full and brought < held
-
-
-def _compare(before: Mapping[str, Match], after: Mapping[str, Match], quarantined: list[str]) -> Changes:
-    return Changes(
-        added=tuple(sorted(after.keys() - before.keys())),
-        corrected=tuple(sorted(key for key in after.keys() & before.keys() if after[key].digest != before[key].digest)),
-        withdrawn=tuple(sorted(before.keys() - after.keys())),
-        quarantined=tuple(sorted(quarantined)),
-    )
-
-
-def _note_arrivals(ledger: Ledger, arrived: set[str], read: list[str]) -> None:
-    for source in ledger.sources:
-        for name, quarantine in list(source.quarantine.items()):
-            quarantine.recent = False
+        self.ledger.late_days |= {day for day in set(arrived.values()) - days_before if day < newest}
+        for source in self.ledger.sources:
+            source.recently_quarantined = set()
+            if source.key in self.ledger.order:
+                continue
             # A source that is no longer read can never clear its own quarantine.
-            if source.key not in read and all(one.match_id in arrived for one in quarantine.rejections):
-                del source.quarantine[name], source.files[name]
-                source.conditions = {}
+            mended = {one.file for one in source.rejections()}
+            mended -= {one.file for one in source.rejections() if one.match_id not in arrived}
+            for name in mended & source.files.keys():
+                source.files[name], source.conditions = SeenFile(""), {}
+            source.versions = [
+                one for one in source.versions if one.usable or one.has_counted or one.match.file not in mended
+            ]
+
+
+def _differs(version: Version, match: Match, figures: str, now: int) -> bool:
+    """Reading the same file under new rules may change a digest, and is no correction."""
+    return version.figures != figures or (version.match.digest != match.digest and version.saved == now)

@@ -1,22 +1,46 @@
-"""The ledger: what each source holds, and so which version of each match is admitted."""
+"""The ledger: the versions of matches that the store holds, by source, and which of them count."""
 
 from collections.abc import Iterator
 from datetime import UTC, date, datetime
+from typing import Any
 
 from msgspec import Struct, field
 
 from eigenscout.core.matches import Finding, Match, Rejection
-from eigenscout.store.store import LEDGER, Document, Store
 
 
-class SeenFile(Struct, frozen=True, array_like=True, gc=False):
+class Version(Struct, array_like=True, gc=False, eq=False):
+    """A match as one file gave it. Times are generations of the ledger, so no clock decides anything."""
+
+    match: Match
+    arrived: int  # when its figures came, which saving them again does not change
+    saved: int  # when its file first gave exactly this content
+    listed: bool = True  # its file is still there, and still gives it
+    counts: bool = False
+    has_counted: bool = False
+    accepted: bool = False  # the user has overruled the objection to it
+    faults: tuple[Finding, ...] = ()  # the critical expectations that its rows fail
+    notes: tuple[Finding, ...] = ()  # the lesser ones
+    objection: Finding | None = None  # why it cannot be right beside the other versions and matches
+
+    @property
+    def usable(self) -> bool:
+        return not (self.faults or self.objection)
+
+    @property
+    def figures(self) -> str:
+        return self.match.figures_digest or self.match.digest
+
+    def rejections(self) -> list[Rejection]:
+        match, reasons = self.match, (self.objection,) if self.objection else self.faults
+        return [Rejection(match.file, match.id, match.day, one.check, one.detail) for one in reasons]
+
+
+class SeenFile(Struct, frozen=True, array_like=True, gc=False, omit_defaults=True):
     stamp: str  # changes whenever the content may have
-    matches: dict[str, str]  # the digest of each by its id; empty for one that is rejected
-
-
-class Quarantine(Struct):
-    rejections: list[Rejection]
-    recent: bool = True  # quarantined since the last run that admitted a match
+    arrived: int = 0  # when it first had this stamp
+    rejections: tuple[Rejection, ...] = ()  # what could not be read, and so is no version
+    outranked: tuple[str, ...] = ()  # matches whose version here format 1 did not keep, since another had replaced it
 
 
 class SourceState(Struct):
@@ -25,38 +49,32 @@ class SourceState(Struct):
     key: str  # a digest of its path or URL
     name: str
     place: str = ""  # a digest of its path as seen from the store, by which it is known when both have moved
-    reading_rules: str = ""  # Sport.reading_rules when its files were read
-    rules: str = ""  # Ledger.rules when its quarantine was last tried
+    full: bool = False  # an archive of everything, so what it lacks is withdrawn
+    reading_rules: str = ""  # a digest of the code and the settings by which its files were read
     conditions: dict[str, str] = {}  # with which to ask a server whether the source has changed
     files: dict[str, SeenFile] = {}
-    matches: dict[str, Match] = {}  # the last good version of each
-    quarantine: dict[str, Quarantine] = {}  # by file
+    versions: list[Version] = []
+    recently_quarantined: set[str] = set()  # files, since the last run that admitted a match
 
-    def listed(self) -> set[str]:
-        """The matches that its files now hold, good or bad."""
-        return {match_id for seen in self.files.values() for match_id in seen.matches}
+    @property
+    def matches(self) -> set[str]:
+        """The ids of which it holds a usable version."""
+        return {version.match.id for version in self.versions if version.usable}
 
     def rejections(self) -> Iterator[Rejection]:
-        for quarantine in self.quarantine.values():
-            yield from quarantine.rejections
-        for match in self.matches.values():
-            for fault in match.faults:
-                yield Rejection(match.file, match.id, match.day, fault.check, fault.detail)
-
-    def notes(self) -> Iterator[tuple[Match, Finding]]:
-        """What is worth knowing about matches that are in use."""
-        for match in self.matches.values():
-            for note in match.notes:
-                yield match, note
-        for name, seen in self.files.items():
-            for match_id, digest in seen.matches.items():
-                if digest and (held := self.matches[match_id]).digest != digest and held.file != name:
-                    yield held, Finding("two_versions", f"{held.file} is used, and not the other version in {name}")
+        """All that it has in quarantine."""
+        for seen in self.files.values():
+            yield from seen.rejections
+        for version in self.versions:
+            if not version.usable:
+                yield from version.rejections()
 
 
-class SegmentSize(Struct, frozen=True, array_like=True):
+class SegmentFile(Struct, frozen=True, array_like=True):
     matches: int
     bytes: int
+    checksum: int | None  # format 1 kept it at the end of the file
+    derivation_rules: str  # under which its derived tables were worked out
 
 
 class Changes(Struct, frozen=True):
@@ -71,36 +89,34 @@ class Changes(Struct, frozen=True):
         return bool(self.added or self.corrected or self.withdrawn or self.quarantined)
 
     def __str__(self) -> str:
-        counts = (f"{len(ids):,} {kind}" for kind in self.__struct_fields__ if (ids := getattr(self, kind)))
+        counts = (f"{len(ids):,} {kind}" for kind in Changes.__struct_fields__ if (ids := getattr(self, kind)))
         return ", ".join(counts) or "nothing new"
 
 
 class Ledger(Struct):
     generation: int = 0
-    layout: str = ""  # Sport.layout when the files were read
-    rules: str = ""  # a digest of the rules by which they were judged
-    checked_jointly: str = ""  # a digest of the matches that last passed the expectations that compare rows
+    id_scheme: str = ""  # the sport's, when the files were read
+    rules: str = ""  # a digest of the expectations and the code by which the versions were judged
+    reviewed: str = ""  # a digest of the matches in use, when they were last looked at all together
+    order: list[str] = []  # the keys of the sources that the last run listed
+    excluded: set[str] = set()  # its `exclude_matches`
     sources: list[SourceState] = []
-    ties: dict[str, str] = {}  # by match id, the digest that counts where sources differ at one revision
+    twins: dict[str, str] = {}  # for each second id of a match, the id under which the match counts
+    notes: dict[str, tuple[Finding, ...]] = {}  # by digest, what the sport noticed in comparing matches
     late_days: set[date] = set()  # match days that arrived after later ones
-    segments: dict[str, SegmentSize] = {}
+    segments: dict[str, SegmentFile] = {}
     last_changes: Changes = field(default_factory=Changes)
     changed_at: datetime | None = None
 
     def source(self, key: str) -> SourceState | None:
         return next((source for source in self.sources if source.key == key), None)
 
-    def held(self) -> Iterator[Match]:
-        """Every stored version, admitted or outranked."""
+    def versions(self) -> Iterator[Version]:
         for source in self.sources:
-            yield from source.matches.values()
+            yield from source.versions
 
     def admitted(self) -> dict[str, Match]:
-        best: dict[str, Match] = {}
-        for match in self.held():
-            if not match.faults and (match.id not in best or self._rank(match) > self._rank(best[match.id])):
-                best[match.id] = match
-        return best
+        return {version.match.id: version.match for version in self.versions() if version.counts}
 
     def record(self, changes: Changes) -> None:
         """End a round of changes. A batch that was staged before it is now out of date."""
@@ -108,10 +124,9 @@ class Ledger(Struct):
         if changes:
             self.last_changes, self.changed_at = changes, datetime.now(UTC).replace(microsecond=0)
 
-    def _rank(self, match: Match) -> tuple[int, bool]:
-        return match.revision, self.ties.get(match.id) == match.digest
 
+def read_ledger(store: Any) -> tuple[Ledger, Any]:
+    """Goes once its last importer has moved to ledger_file."""
+    from eigenscout.ingest import ledger_file
 
-def read_ledger(store: Store) -> tuple[Ledger, Document[Ledger]]:
-    document = Document(store.files, LEDGER, Ledger)
-    return document.value or Ledger(), document
+    return ledger_file.read_ledger(store)

@@ -1,5 +1,6 @@
 """The first half of ingest: read what is new or changed into a batch. The ledger is not touched."""
 
+import os
 from collections.abc import Callable, Collection
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -7,18 +8,21 @@ from tempfile import TemporaryDirectory
 from msgspec import Struct
 from msgspec.structs import replace
 
+from eigenscout import __version__
+from eigenscout.core.digest import digest
 from eigenscout.core.matches import Match, Rejection
 from eigenscout.core.progress import Progress
 from eigenscout.core.settings import Settings
 from eigenscout.core.sport import Sport
+from eigenscout.errors import InputError
 from eigenscout.ingest.entries import name_order
-from eigenscout.ingest.identity import source_place, sources_by_key
-from eigenscout.ingest.ledger import Ledger, SegmentSize, SourceState
+from eigenscout.ingest.ledger import Ledger, SegmentFile, SourceState
 from eigenscout.ingest.parsing import parse
+from eigenscout.ingest.segment_files import write_segment
+from eigenscout.ingest.source_keys import source_place, sources_by_key
 from eigenscout.ingest.sources import is_new, list_source
 from eigenscout.store import Store
 from eigenscout.store.store import SEGMENTS
-from eigenscout.validation.expectations import rules_of
 
 
 class Scan(Struct):
@@ -27,18 +31,26 @@ class Scan(Struct):
     key: str
     name: str
     place: str
+    reading_rules: str
     full: bool
+    incremental: bool
     conditions: dict[str, str]
     stamps: dict[str, str]  # of the files that were read
     gone: set[str]  # files that are no longer there
     matches: list[Match] = []
     rejections: list[Rejection] = []
+    skipped: list[str] = []  # a sentence on each file that holds something other than matches
 
 
 class Batch(Struct):
     generation: int  # of the ledger that it was compared with
     scans: list[Scan] = []
-    segments: dict[str, SegmentSize] = {}
+    segments: dict[str, SegmentFile] = {}
+
+
+def reading_rules(sport: Sport) -> str:
+    """When this changes, every file is read again."""
+    return digest(__version__, sport.reading_rules)
 
 
 def scan(
@@ -49,36 +61,39 @@ def scan(
     progress: Progress,
     meanwhile: Callable[[], object] = lambda: None,
     *,
-    retry: bool = False,
+    lost: Collection[str] = (),
 ) -> Batch:
-    """With `retry`, files in quarantine are read again although they have not changed."""
-    batch = Batch(ledger.generation)
+    """`lost` names segments that are missing or damaged, whose files are read again although they have not changed."""
+    batch, rules = Batch(ledger.generation), reading_rules(sport)
     try:
         for key, source in sources_by_key(config).items():
             known = ledger.source(key) or SourceState(key, source.name)
-            trusted = _trusted(known, sport, retry or known.rules != rules_of(config, sport))
+            trusted = _trusted(known, rules, lost)
             progress(f"Checking {source.name}", 0, 0)
             with TemporaryDirectory() as scratch:
                 if not (listing := list_source(source, trusted, config, sport, Path(scratch))):
                     continue
-                gone = known.files.keys() - {entry.name for entry in listing.entries}
-                again = _uncovered(known, gone) if listing.all_at_hand else set()
-                new = [entry for entry in listing.entries if is_new(entry, trusted.files) or entry.name in again]
-                new.sort(key=lambda entry: name_order(entry.name))
-                if not (new or gone) and listing.conditions == known.conditions:
+                gone = set() if listing.incremental else known.files.keys() - {one.name for one in listing.entries}
+                new = [entry for entry in listing.entries if is_new(entry, trusted.files)]
+                if not (new or gone) and (listing.conditions, listing.full) == (known.conditions, known.full):
                     continue
+                new.sort(key=lambda entry: name_order(entry.name))
                 place, stamps = source_place(source, config), {entry.name: entry.stamp for entry in new}
-                found = Scan(key, source.name, place, listing.full, listing.conditions, stamps, gone)
+                found = Scan(
+                    key, source.name, place, rules, listing.full, listing.incremental, listing.conditions, stamps, gone
+                )
                 done = 0
                 for chunk in parse(sport, new, meanwhile):
                     if chunk.matches:
-                        store.create()
-                        store.files.write({f"{SEGMENTS}/{chunk.segment_name}": chunk.segment})
-                        batch.segments[chunk.segment_name] = SegmentSize(len(chunk.matches), len(chunk.segment))
+                        name, size = chunk.segment_name, len(chunk.matches)
+                        batch.segments[name] = write_segment(store, name, chunk.segment, size, sport.derivation_rules)
                     found.matches += chunk.matches
                     found.rejections += chunk.rejections
+                    found.skipped += chunk.skipped
                     progress(f"Reading {source.name}", done := done + chunk.files, len(new))
-                batch.scans.append(found)
+                if found.skipped and not (found.matches or found.rejections or known.versions):
+                    raise InputError(f"Nothing was read from {source.name}. {' '.join(found.skipped[:5])}")
+                batch.scans.append(_as_one_file(found) if found.incremental else found)
     except Exception:
         discard(store, batch)
         raise
@@ -89,19 +104,22 @@ def discard(store: Store, batch: Batch) -> None:
     store.files.delete(f"{SEGMENTS}/{name}" for name in batch.segments)
 
 
-def _trusted(known: SourceState, sport: Sport, retry: bool) -> SourceState:
-    """Forget the files that must be read again: all under new reading rules, and with `retry` those in quarantine."""
-    if known.reading_rules != sport.reading_rules:
+def _trusted(known: SourceState, rules: str, lost: Collection[str]) -> SourceState:
+    """The source without the files that must be read again."""
+    if known.reading_rules != rules:
         return replace(known, files={}, conditions={})
-    if retry and known.quarantine:
-        kept = {name: seen for name, seen in known.files.items() if name not in known.quarantine}
-        return replace(known, files=kept, conditions={})
+    if lost and (again := {one.match.file for one in known.versions if one.listed and one.match.segment in lost}):
+        return replace(known, files={name: known.files[name] for name in known.files.keys() - again}, conditions={})
     return known
 
 
-def _uncovered(known: SourceState, gone: Collection[str]) -> set[str]:
-    """Files of one match whose second copy has been deleted, and which therefore count again."""
-    if not gone:
-        return set()
-    freed = {match.id for match in known.matches.values() if match.file in gone}
-    return {name for name, seen in known.files.items() if len(seen.matches) == 1 and seen.matches.keys() <= freed}
+def _as_one_file(found: Scan) -> Scan:
+    """A query's parts have new names each night. Under the source's name, they are edits to one file."""
+    is_partly_unread = any(not one.match_id for one in found.rejections)
+    return replace(
+        found,
+        stamps={found.name: os.urandom(8).hex()},
+        conditions={} if is_partly_unread else found.conditions,  # so that everything is asked for again
+        matches=[replace(match, file=found.name) for match in found.matches],
+        rejections=[replace(one, file=found.name) for one in found.rejections],
+    )

@@ -1,45 +1,94 @@
-"""Segments: immutable files that hold the rows of many matches, as compressed Arrow tables."""
+"""Segments: immutable files that hold the rows of many matches.
 
+Each is a zip of one parquet file per table, with an index that says which rows belong to which version of a match.
+"""
+
+import io
+import zipfile
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
-import deflate
 import msgspec
 import numpy as np
 import pyarrow as pa
+import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
 from eigenscout.core.matches import Match
 from eigenscout.errors import StoreError
+from eigenscout.ingest import format_1
 from eigenscout.store.files import OvertakenError
 from eigenscout.store.store import SEGMENTS, Store
 
 Indexes = NDArray[np.int64]
 
-
-class _Table(msgspec.Struct):
-    columns: list[str]
-    sizes: list[int]  # rows per match
-    arrow: memoryview
+_INDEX = "index.json"
+_GROUP_ROWS = 1 << 18  # a few matches are read from a large table without unpacking the rest
 
 
-class _Segment(msgspec.Struct):
+class _Index(msgspec.Struct):
     digests: list[str]
-    tables: dict[str, _Table]
+    rows: dict[str, list[int]]  # by table, the number of rows of each match
 
 
 def pack(matches: Sequence[Match], tables: Mapping[str, pa.Table]) -> bytes:
     """Encode tables in the shape of `Reading.tables`."""
-    packed = {}
-    for name, table in tables.items():
-        rows = table.drop_columns("match").combine_chunks()
-        sink = pa.BufferOutputStream()
-        with pa.ipc.new_stream(sink, rows.schema, options=pa.ipc.IpcWriteOptions(compression="zstd")) as writer:
-            writer.write_table(rows)
-        sizes = np.bincount(table["match"].to_numpy(), minlength=len(matches))
-        packed[name] = _Table(rows.column_names, sizes.tolist(), memoryview(sink.getvalue()))
-    body = msgspec.msgpack.encode(_Segment([match.digest for match in matches], packed))
-    return body + _checksum(body)
+    sizes = {name: np.bincount(rows["match"].to_numpy(), minlength=len(matches)) for name, rows in tables.items()}
+    index = _Index([match.digest for match in matches], {name: counts.tolist() for name, counts in sizes.items()})
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w") as archive:
+        archive.writestr(zipfile.ZipInfo(_INDEX), msgspec.json.encode(index), zipfile.ZIP_DEFLATED, 1)
+        for name, table in tables.items():
+            archive.writestr(zipfile.ZipInfo(f"{name}.parquet"), _as_parquet(table.drop_columns("match")))
+    return content.getvalue()
+
+
+def _as_parquet(rows: pa.Table) -> memoryview:
+    sink = pa.BufferOutputStream()
+    pq.write_table(rows, sink, _GROUP_ROWS, compression="zstd", write_statistics=False)
+    return memoryview(sink.getvalue())
+
+
+def read_segment(store: Store, name: str) -> bytes:
+    if not (found := store.files.read(f"{SEGMENTS}/{name}")):
+        raise _gone(store, f"{SEGMENTS}/{name}")
+    return found.content
+
+
+def _gone(store: Store, path: str) -> OvertakenError:
+    """A later run has probably merged it into another, which a fresh look at the ledger will show."""
+    return OvertakenError(f"{store}/{path} is gone. Run again, from the ingest task.")
+
+
+def unpack(content: bytes, matches: Sequence[Match]) -> dict[str, pa.Table]:
+    """All the tables of some of a whole segment's matches, in either format, in the shape of `Reading.tables`."""
+    if content.startswith(b"PK"):
+        segment = _Segment(content)
+        return {name: _numbered(*segment.select(matches, name, None)) for name in segment.index.rows}
+    digests, tables = format_1.decode_segment(content)
+    position = {digest: at for at, digest in enumerate(digests)}
+    unpacked = {}
+    for name, (rows, all_sizes) in tables.items():
+        starts, sizes = _runs(all_sizes, [position[match.digest] for match in matches])
+        unpacked[name] = _numbered(_take_runs(rows, starts, sizes), sizes)
+    return unpacked
+
+
+class _Segment:
+    def __init__(self, content: bytes) -> None:
+        with zipfile.ZipFile(io.BytesIO(content)) as archive:
+            self.index = msgspec.json.decode(archive.read(_INDEX), type=_Index)
+            self._tables = {name: archive.read(f"{name}.parquet") for name in self.index.rows}
+        self._position = {digest: at for at, digest in enumerate(self.index.digests)}
+
+    def select(self, matches: Sequence[Match], table: str, columns: Sequence[str] | None) -> tuple[pa.Table, Indexes]:
+        """The matches' rows, and how many each has."""
+        starts, sizes = _runs(self.index.rows[table], [self._position[match.digest] for match in matches])
+        file = pq.ParquetFile(pa.BufferReader(self._tables[table]))
+        names = [name for name in columns or file.schema_arrow.names if name != "match"]
+        first, end = int(starts.min()) // _GROUP_ROWS, -(-int((starts + sizes).max()) // _GROUP_ROWS)
+        rows = file.read_row_groups(range(first, end), names).select(names)
+        return _take_runs(rows, starts - first * _GROUP_ROWS, sizes), sizes
 
 
 class Segments:
@@ -57,47 +106,40 @@ class Segments:
         pieces: list[pa.Table] = []
         sizes, starts = np.zeros(len(matches), np.int64), np.zeros(len(matches), np.int64)
         for name, wanted in positions.items():
-            piece, sizes[wanted] = _select(self._opened[name], [matches[at].digest for at in wanted], table, columns)
+            piece, sizes[wanted] = self._opened[name].select([matches[at] for at in wanted], table, columns)
             starts[wanted] = sum(map(len, pieces)) + np.cumsum(sizes[wanted]) - sizes[wanted]
             pieces.append(piece)
-        rows = _take_runs(pa.concat_tables(pieces), starts, sizes)
-        return rows.add_column(0, "match", pa.array(np.repeat(np.arange(len(matches), dtype=np.int32), sizes)))
+        return _numbered(_take_runs(pa.concat_tables(pieces), starts, sizes), sizes)
 
     def repack(self, matches: Sequence[Match]) -> bytes:
         self._open([matches[0].segment])
-        return pack(matches, {table: self(matches, table) for table in self._opened[matches[0].segment].tables})
+        return pack(matches, {table: self(matches, table) for table in self._opened[matches[0].segment].index.rows})
 
     def _open(self, names: Sequence[str]) -> None:
         paths = {f"{SEGMENTS}/{name}": name for name in names if name not in self._opened}
         for path, content in self._store.files.read_many(paths).items():
             if content is None:
-                # A later run has merged it into another, which a fresh look at the ledger will show.
-                raise OvertakenError(f"{self._store}/{path} is gone. Run again; if that fails, build a new store.")
-            body = memoryview(content)[:-4]
-            if _checksum(body) != content[-4:]:
-                raise StoreError(f"{self._store}/{path} is damaged. Restore it from a backup, or build a new store.")
-            self._opened[paths[path]] = msgspec.msgpack.decode(body, type=_Segment)
+                raise _gone(self._store, path)
+            try:
+                self._opened[paths[path]] = _Segment(content)
+            except Exception:  # damage surfaces from zipfile, zlib and msgspec as errors of a dozen kinds
+                fault = "is still in format 1" if format_1.is_whole_segment(content) else "is damaged"
+                raise StoreError(f"{self._store}/{path} {fault}. `eigenscout run` will rewrite it.") from None
 
 
-def _checksum(body: bytes | memoryview) -> bytes:
-    return int(deflate.crc32(body)).to_bytes(4)
-
-
-def _select(
-    segment: _Segment, digests: Sequence[str], table: str, columns: Sequence[str] | None
-) -> tuple[pa.Table, Indexes]:
-    stored = segment.tables[table]
-    names = [name for name in columns or stored.columns if name != "match"]
-    options = pa.ipc.IpcReadOptions(included_fields=[stored.columns.index(name) for name in names])
-    rows = pa.ipc.open_stream(pa.py_buffer(stored.arrow), options=options).read_all().select(names)
-    place = {digest: position for position, digest in enumerate(segment.digests)}
-    chosen, sizes = [place[digest] for digest in digests], np.array(stored.sizes)
-    return _take_runs(rows, (np.cumsum(sizes) - sizes)[chosen], sizes[chosen]), sizes[chosen]
+def _runs(all_sizes: Sequence[int], chosen: Sequence[int]) -> tuple[Indexes, Indexes]:
+    """The first row and the number of rows of each chosen match."""
+    sizes = np.array(all_sizes, np.int64)
+    return (np.cumsum(sizes) - sizes)[chosen], sizes[chosen]
 
 
 def _take_runs(rows: pa.Table, starts: Indexes, sizes: Indexes) -> pa.Table:
     """Join the runs of rows that begin at `starts`."""
     shifts = starts - (np.cumsum(sizes) - sizes)
-    if not shifts.any():
-        return rows.slice(0, sizes.sum())
+    if (shifts == shifts[0]).all():
+        return rows.slice(shifts[0], sizes.sum())
     return rows.take(np.repeat(shifts.astype(np.int32), sizes) + np.arange(sizes.sum(), dtype=np.int32))
+
+
+def _numbered(rows: pa.Table, sizes: Indexes) -> pa.Table:
+    return rows.add_column(0, "match", pa.array(np.repeat(np.arange(len(sizes), dtype=np.int32), sizes)))

@@ -1,36 +1,72 @@
-"""Drop from the store what a source no longer vouches for."""
+"""Drop a source, or what a deleted file has left in the store."""
 
 from eigenscout.config import parse_config
 from eigenscout.errors import InputError, StoreError
-from eigenscout.ingest.compaction import save
 from eigenscout.ingest.guards import MOST_WITHDRAWALS
-from eigenscout.ingest.identity import source_key
-from eigenscout.ingest.ledger import Changes, read_ledger
+from eigenscout.ingest.ledger import Changes, Ledger, SourceState
+from eigenscout.ingest.ledger_file import read_ledger, save_ledger
+from eigenscout.ingest.rule import Rule
+from eigenscout.ingest.source_keys import source_key
 from eigenscout.store import Store
 from eigenscout.system.locations import display
 
 
 def forget(store: Store, location: str, *, accept_withdrawals: bool = False) -> Changes:
-    """Drop a source, known by its path, its URL or its bare name, and withdraw the matches that no other holds."""
+    """`location` is a source's path, URL or bare name, or the name of a file that a source has lost."""
     store.require()
-    [source] = parse_config({"sources": location}, origin="The options").sources
     with store.lock("ingest"):
-        ledger, document = read_ledger(store)
-        known = ledger.source(source_key(source))
-        found = [known] if known else [one for one in ledger.sources if one.name == location]
-        if len(found) != 1:
-            names = ", ".join(one.name for one in ledger.sources)
-            raise StoreError(
-                f"{display(location)} is not exactly one of the store's sources: {names}. "
-                "Give the path from which it was read, or a name that only it has."
-            )
-        ledger.sources.remove(found[0])
-        withdrawn = sorted(found[0].matches.keys() - {match.id for match in ledger.held()})
-        if len(withdrawn) > MOST_WITHDRAWALS and not accept_withdrawals:
+        ledger, file = read_ledger(store)
+        before = ledger.admitted()
+        if source := _find_source(ledger, location):
+            ledger.sources.remove(source)
+        else:
+            _forget_file(ledger, location, accept_withdrawals)
+        # An objection may have been to a version that has just gone. The next run judges them all again.
+        Rule(ledger, None).apply()
+        ledger.reviewed = ""
+        after = ledger.admitted()
+        withdrawn = sorted(before.keys() - after.keys() - ledger.twins.keys())
+        if len(before) - len(after) > MOST_WITHDRAWALS and not accept_withdrawals:
             raise InputError(
-                f"No other source holds {len(withdrawn):,} of the matches of {source.name}. "
+                f"No other source holds {len(withdrawn):,} of the matches of {display(location)}. "
                 "Nothing was changed. To withdraw them, add --accept-withdrawals."
             )
-        ledger.record(changes := Changes(withdrawn=tuple(withdrawn)))
-        save(ledger, document, store)
+        corrected = sorted(key for key in before.keys() & after if before[key].digest != after[key].digest)
+        ledger.record(changes := Changes(tuple(sorted(after.keys() - before)), tuple(corrected), tuple(withdrawn)))
+        save_ledger(ledger, file, store)
     return changes
+
+
+def _find_source(ledger: Ledger, location: str) -> SourceState | None:
+    [given] = parse_config({"sources": location}, origin="The options").sources
+    named = [source for source in ledger.sources if source.name == location]
+    # Where an archive has moved and kept its name, the name means the one that is no longer read.
+    left_out = [source for source in named if source.key not in ledger.order]
+    if len(named) > 1 and len(left_out) == 1:
+        return left_out[0]
+    return ledger.source(source_key(given)) or (named[0] if len(named) == 1 else None)
+
+
+def _forget_file(ledger: Ledger, location: str, accept_withdrawals: bool) -> None:
+    """Drop the versions that the file no longer gives. A match that nothing else holds goes only if that is asked."""
+    files = {version.match.file for version in ledger.versions()}
+    name = max((file for file in files if f"/{location}".endswith(f"/{file}")), key=len, default=None)
+    if name is None:
+        raise StoreError(
+            f"{display(location)} is not exactly one of the store's sources, nor a file that one of them had. "
+            f"The sources are {', '.join(source.name for source in ledger.sources)}. "
+            "Give the path from which it was read, or a name that only it has."
+        )
+    gone = {version for version in ledger.versions() if version.match.file == name and not version.listed}
+    if not gone:
+        raise InputError(f"{name} was still there at the last run. Delete it, run once, and then forget it.")
+    if not accept_withdrawals:
+        held = {ledger.twins.get(one.match.id, one.match.id) for one in ledger.versions() if one not in gone}
+        alone = {version for version in gone if version.counts and version.match.id not in held}
+        if not (gone := gone - alone):
+            raise InputError(
+                f"No other file holds the matches of {name} ({len(alone):,}). "
+                "Nothing was changed. To withdraw them, add --accept-withdrawals."
+            )
+    for source in ledger.sources:
+        source.versions = [version for version in source.versions if version not in gone]

@@ -1,16 +1,13 @@
 """The `ingest` task."""
 
-import msgspec
-
 from eigenscout.config import Config
 from eigenscout.core.progress import Progress, silent
-from eigenscout.ingest.identity import follow_moves
-from eigenscout.ingest.ledger import read_ledger
+from eigenscout.ingest.ledger_file import read_ledger
 from eigenscout.ingest.scan import scan
+from eigenscout.ingest.source_keys import follow_moves
+from eigenscout.ingest.staging import stage
 from eigenscout.sports.registry import sport_of
 from eigenscout.store import Store
-
-BATCH_FILE = "batch.json"
 
 
 def ingest(config: Config, *, progress: Progress = silent) -> str:
@@ -18,7 +15,4 @@ def ingest(config: Config, *, progress: Progress = silent) -> str:
     store = Store(config.store, config.storage_options)
     ledger = read_ledger(store)[0]
     follow_moves(ledger, config)
-    batch = scan(config, sport_of(config), store, ledger, progress)
-    folder = store.new_work_folder()
-    store.files.write({f"{folder}/{BATCH_FILE}": msgspec.json.encode(batch)})
-    return folder
+    return stage(store, scan(config, sport_of(config), store, ledger, progress))

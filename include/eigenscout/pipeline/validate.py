@@ -1,71 +1,90 @@
 """The `validate` task."""
 
-import msgspec
-from msgspec.structs import replace
+from msgspec.structs import asdict
 
 from eigenscout.config import Config
+from eigenscout.core.check import CheckResult
 from eigenscout.core.progress import Progress, silent
 from eigenscout.core.sport import Sport
 from eigenscout.errors import StoreError
-from eigenscout.ingest.admit import admit, is_due
-from eigenscout.ingest.compaction import save
+from eigenscout.ingest.admit import Admitter
+from eigenscout.ingest.findings import KeptOut, kept_out, news, warnings
 from eigenscout.ingest.guards import check_quarantine
-from eigenscout.ingest.identity import follow_moves, sources_by_key
-from eigenscout.ingest.ledger import Changes, Ledger, read_ledger
-from eigenscout.ingest.scan import Batch, discard, scan
-from eigenscout.pipeline.forget import forget  # noqa: F401  (until cli/store.py has moved)
-from eigenscout.pipeline.ingest import BATCH_FILE
+from eigenscout.ingest.ledger import Changes, Ledger
+from eigenscout.ingest.ledger_file import read_ledger, save_ledger
+from eigenscout.ingest.scan import Batch, discard, reading_rules, scan
+from eigenscout.ingest.segment_files import lost_segments, merge_small_segments
+from eigenscout.ingest.source_keys import follow_moves
+from eigenscout.ingest.staging import check_visible, claim
 from eigenscout.sports.registry import sport_of
-from eigenscout.store import Store
-from eigenscout.store.store import SEGMENTS
+from eigenscout.store.store import SEGMENTS, Store
 from eigenscout.validation.expectations import check_tables_exist
 from eigenscout.validation.gate import load_great_expectations
 
 
+class Admission(Changes, frozen=True):
+    """What `validate` changed, and what its user should be told."""
+
+    kept_out: tuple[KeptOut, ...] = ()  # all that stands in quarantine
+    rejected: tuple[KeptOut, ...] = ()  # those of them that this run put there
+    warnings: tuple[str, ...] = ()
+    checks: tuple[CheckResult, ...] = ()  # this run's, passed and failed
+
+
 def validate(
     config: Config, staged: str | None = None, *, accept_withdrawals: bool = False, progress: Progress = silent
-) -> Changes:
+) -> Admission:
     """Admit the matches that pass and quarantine the rest. Without a usable `staged` batch, ingest first."""
     store, sport = Store(config.store, config.storage_options), sport_of(config)
     check_tables_exist(config.expectations, sport)
+    if staged:
+        check_visible(store, staged)
     with store.lock("ingest"):
-        ledger, document = read_ledger(store)
+        ledger, file = read_ledger(store)
         _check_sport(ledger, sport, store)
-        moved = follow_moves(ledger, config)
-        batch = _claim(store, staged, ledger, usable=not accept_withdrawals) if staged else None
-        batch = batch or scan(config, sport, store, ledger, progress, load_great_expectations, retry=accept_withdrawals)
-        changes = Changes()
-        if moved or is_due(batch, ledger, config, sport):
+        lost = lost_segments(store, ledger.segments)
+        said = [f"{path} was {fault}, and has been restored from its copy." for path, fault in file.faults.items()]
+        must_save = follow_moves(ledger, config) or store.upgrading or bool(said)
+        said += [f"{SEGMENTS}/{name} was {fault}, so the sources were read again." for name, fault in lost.items()]
+
+        batch = claim(store, staged) if staged else None
+        if batch and (lost or not _is_current(batch, ledger, sport, store)):
+            discard(store, batch)
+            batch = None
+        batch = batch or scan(config, sport, store, ledger, progress, load_great_expectations, lost=lost)
+
+        before, changes = set(kept_out(ledger, ledger.excluded)), Changes()
+        admitter = Admitter(ledger, config, sport, store, lost, accept_withdrawals)
+        if must_save or admitter.is_due(batch):
             progress("Validating", 0, 0)
-            try:
-                changes = admit(batch, ledger, config, sport, store, accept_withdrawals)
-            except Exception:
-                discard(store, batch)
-                raise
-            save(ledger, document, store)
-    # A source that is left out cannot repair its files, but new expectations judge its matches too.
-    keys = sources_by_key(config)
-    sources = [source if source.key in keys else replace(source, quarantine={}) for source in ledger.sources]
-    check_quarantine(sources, config.exclude_matches)
-    return changes
+            changes = admitter.admit(batch)
+            merge_small_segments(ledger, store)
+            save_ledger(ledger, file, store)
+            said += [sentence for found in batch.scans for sentence in found.skipped]
+            said += admitter.warnings + news(ledger, {*changes.added, *changes.corrected})
+        if store.upgrading:
+            store.finish_upgrade()
+    check_quarantine(ledger, admitter.checks)
+    standing = tuple(kept_out(ledger, ledger.excluded))
+    rejected = tuple(one for one in standing if one not in before)
+    said += warnings(ledger)
+    return Admission(
+        **asdict(changes), kept_out=standing, rejected=rejected, warnings=tuple(said), checks=tuple(admitter.checks)
+    )
 
 
-def _claim(store: Store, folder: str, ledger: Ledger, *, usable: bool) -> Batch | None:
-    """Take a staged batch. One that another run has overtaken may be older than the ledger, and is dropped."""
-    found = store.files.read(f"{folder}/{BATCH_FILE}")
-    if not found:
-        return None
-    store.files.delete_folder(folder)
-    batch = msgspec.json.decode(found.content, type=Batch)
-    swept = batch.segments and {f"{SEGMENTS}/{name}" for name in batch.segments} - store.files.listing(SEGMENTS).keys()
-    if usable and batch.generation == ledger.generation and not swept:
-        return batch
-    discard(store, batch)
-    return None
+def _is_current(batch: Batch, ledger: Ledger, sport: Sport, store: Store) -> bool:
+    """A staged batch that another run has overtaken may be older than the ledger."""
+    return (
+        batch.generation == ledger.generation
+        and all(found.reading_rules == reading_rules(sport) for found in batch.scans)
+        and all(segment.derivation_rules == sport.derivation_rules for segment in batch.segments.values())
+        and not lost_segments(store, batch.segments)
+    )
 
 
 def _check_sport(ledger: Ledger, sport: Sport, store: Store) -> None:
-    if ledger.layout != sport.layout and any(ledger.held()):
+    if ledger.id_scheme != sport.id_scheme and any(ledger.versions()):
         raise StoreError(
             f"The store {store} holds matches of another sport, or read with another [match_table]. "
             "Restore that setting, or name a new store with --store."

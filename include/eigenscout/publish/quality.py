@@ -1,10 +1,11 @@
 """The ledger's findings, as rows of the `quality` table."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from datetime import date
 from typing import Literal, NamedTuple
 
 from eigenscout.core.matches import Match
+from eigenscout.ingest.findings import kept_out, notes
 from eigenscout.ingest.ledger import Ledger
 
 
@@ -22,43 +23,18 @@ class QualityRow(NamedTuple):
 
 
 def quarantined(ledger: Ledger, excluded: Collection[str]) -> list[QualityRow]:
-    rows = [
-        QualityRow(source.name, one.file, one.match_id, one.check, one.detail, "quarantined")
-        for source in ledger.sources
-        for one in source.rejections()
-        if one.match_id not in excluded
-    ]
+    rows = [QualityRow(*one, "quarantined") for one in kept_out(ledger, excluded)]
     return sorted(rows, key=lambda row: (row.content(), row.source, row.file))
 
 
 def noted(ledger: Ledger, in_use: Sequence[Match]) -> list[tuple[date, QualityRow]]:
-    """Each finding once, from the first source that has it, with the day of its match."""
-    digests = {match.digest for match in in_use}
+    """Each finding once, with the day of its match."""
+    ids = {match.id for match in in_use}
     rows = {
         (match.day, match.id, note.check, note.detail): QualityRow(
             source.name, match.file, match.id, note.check, note.detail, "noted"
         )
-        for source in reversed(ledger.sources)
-        for match, note in source.notes()
-        if match.digest in digests
-    }
-    twins = dict(_twins(in_use))
-    rows |= {
-        (match.day, match.id, "same_match", ""): QualityRow(
-            source.name, match.file, match.id, "same_match", detail, "noted"
-        )
-        for source in reversed(ledger.sources)
-        for match_id, detail in twins.items()
-        if (match := source.matches.get(match_id))
+        for source, match, note in notes(ledger)
+        if match.id in ids
     }
     return [(key[0], row) for key, row in sorted(rows.items())]
-
-
-def _twins(matches: Sequence[Match]) -> Iterator[tuple[str, str]]:
-    first: dict[tuple[date, str], str] = {}
-    for match in matches:
-        if match.play_digest and (twin := first.setdefault((match.day, match.play_digest), match.id)) != match.id:
-            yield (
-                match.id,
-                f"it has the day and the figures of {twin}. If they are one, put one id in `exclude_matches`",
-            )

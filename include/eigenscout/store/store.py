@@ -3,16 +3,17 @@
 import os
 import time
 from collections.abc import Collection
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from typing import Generic, Literal, TypeVar
 
 import msgspec
 
 from eigenscout.errors import StoreError
 from eigenscout.store.files import Files, open_files
+from eigenscout.store.mirrored import RECOVERY
 from eigenscout.system.locations import StorageOptions, display
 
-FORMAT = 1
+FORMAT = 2
 
 POINTER = "published/current.json"
 RELEASES = "published/releases"
@@ -26,14 +27,20 @@ SEGMENTS = "private/segments"  # the matches' rows
 AXES = "private/axes"  # a cache of earlier fits
 WORK = "private/work"  # what one task hands to the next, and writes under way
 LOCKS = "private/locks"
+CLAIMED = "private/claimed.txt"  # the latest batches that `validate` has taken from WORK
 
 ABANDONED_AFTER_SECONDS = 24 * 3600
 
 Value = TypeVar("Value")
 
 
-class _Format(msgspec.Struct):
+class _Format(msgspec.Struct, omit_defaults=True):
     format: int
+    upgrading: bool = False  # some files may still be in an earlier format
+
+
+# Files by which a store that has lost its format file is known, with keys that nobody else's file would have.
+_MARKS = {POINTER: {"release_id", "as_of"}, LEDGER: {"generation", "sources", "segments"}}
 
 
 class Document(Generic[Value]):
@@ -46,7 +53,7 @@ class Document(Generic[Value]):
         self.version = found.version if found else None
         try:
             self.value = None if self._content is None else msgspec.json.decode(self._content, type=shape)
-        except msgspec.DecodeError as error:
+        except (msgspec.DecodeError, UnicodeError) as error:
             raise StoreError(
                 f"{display(files.root)}/{path} is damaged ({error}). Restore it from a backup, or build a new store."
             ) from None
@@ -61,13 +68,7 @@ class Document(Generic[Value]):
 class Store:
     def __init__(self, location: str, options: StorageOptions | None = None) -> None:
         self.files = open_files(location, options, scratch=WORK)
-        found = Document(self.files, FORMAT_FILE, _Format).value
-        self.exists = found is not None
-        if found and found.format > FORMAT:
-            raise StoreError(
-                f"The store {self} has format {found.format}, and this eigenscout reads up to format {FORMAT}. "
-                "Upgrade eigenscout."
-            )
+        self._read_format()
 
     def __str__(self) -> str:
         return display(self.files.root)
@@ -80,9 +81,21 @@ class Store:
             raise StoreError(f"There is no store at {self}. Name one with --store, or make it with `eigenscout run`.")
 
     def create(self) -> None:
-        if not self.exists:
-            self.files.write({FORMAT_FILE: msgspec.json.encode(_Format(FORMAT))})
-            self.exists = True
+        """Get ready to write. An older store is marked first, so that older code cannot open it half upgraded."""
+        if self.format == FORMAT:
+            return
+        is_empty = self.files.is_empty()
+        self._read_format()  # another run may have made the store meanwhile
+        if not (self.exists or is_empty):
+            raise StoreError(
+                f"{self} holds other files, and is not an eigenscout store. Nothing was changed. "
+                "Name a new or empty folder with --store."
+            )
+        if self.format != FORMAT:
+            self._write_format(upgrading=self.exists)
+
+    def finish_upgrade(self) -> None:
+        self._write_format(upgrading=False)
 
     def lock(self, stage: Literal["ingest", "publish"]) -> AbstractContextManager[None]:
         self.create()
@@ -103,3 +116,32 @@ class Store:
         abandoned = [path.removeprefix(f"{WORK}/") for path, at in self.files.listing(WORK).items() if at < cutoff]
         for folder in {path.partition("/")[0] for path in abandoned}:
             self.files.delete_folder(f"{WORK}/{folder}")
+
+    def _read_format(self) -> None:
+        found = None
+        if file := self.files.read(FORMAT_FILE):
+            with suppress(msgspec.DecodeError, UnicodeError):
+                found = msgspec.json.decode(file.content, type=_Format)
+        self.format = found.format if found else None
+        self.exists = found is not None or self._is_ours()
+        # Every step of an upgrade can be repeated, so a store of unknown format is put through them all.
+        self.upgrading = found.upgrading or found.format < FORMAT if found else self.exists
+        if found and found.format > FORMAT:
+            raise StoreError(
+                f"The store {self} has format {found.format}, and this eigenscout reads up to format {FORMAT}. "
+                "Upgrade eigenscout."
+            )
+
+    def _write_format(self, *, upgrading: bool) -> None:
+        self.files.write({FORMAT_FILE: msgspec.json.encode(_Format(FORMAT, upgrading))})
+        self.format, self.exists, self.upgrading = FORMAT, True, upgrading
+
+    def _is_ours(self) -> bool:
+        copies = [path for path in self.files.listing(RECOVERY) if path.startswith(f"{RECOVERY}/ledger")]
+        marks = _MARKS | dict.fromkeys(copies[-1:], _MARKS[LEDGER])
+        for path, content in self.files.read_many(marks).items():
+            with suppress(msgspec.DecodeError, UnicodeError):
+                keys = msgspec.json.decode(content or b"", type=dict[str, msgspec.Raw]).keys()
+                if marks[path] <= keys:
+                    return True
+        return False

@@ -18,6 +18,8 @@ _SIGNATURE = re.compile(
 
 
 def source_key(source: Source) -> str:
+    if source.query:
+        return digest("query", source.name)
     if path := local_path(source.path):
         return digest(os.path.normpath(path))
     url = urlsplit(source.path)
@@ -29,7 +31,10 @@ def sources_by_key(config: Settings) -> dict[str, Source]:
     """This run's sources, each once, in their order."""
     sources: dict[str, Source] = {}
     for source in config.match_sources:
-        if sources.setdefault(source_key(source), source).path != source.path and not local_path(source.path):
+        first = sources.setdefault(source_key(source), source)
+        if source.query and first != source:
+            raise ConfigError(f"Two queries are both called {source.name}. Give each a `label` of its own.")
+        if first.path != source.path and not local_path(source.path):
             raise ConfigError(
                 f"Two URLs of {source.name} differ only in a login or a token, so they would pass for one source. "
                 "Remove one, or tell them apart with a parameter such as &name=women."
@@ -38,7 +43,7 @@ def sources_by_key(config: Settings) -> dict[str, Source]:
 
 
 def source_place(source: Source, config: Settings) -> str:
-    path, store = local_path(source.path), local_path(config.store)
+    path, store = None if source.query else local_path(source.path), local_path(config.store)
     return digest(os.path.relpath(path, store)) if path and store else ""
 
 

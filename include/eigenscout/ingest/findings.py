@@ -1,0 +1,141 @@
+"""What a user should know of the ledger: what is kept out, and what counts against appearances."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from typing import NamedTuple
+
+from eigenscout.core.matches import Finding, Match
+from eigenscout.ingest.ledger import Ledger, SourceState, Version
+
+_MOST_SENTENCES = 5  # of one kind
+
+
+class KeptOut(NamedTuple):
+    """A file or a match in quarantine. `detail` gives the place, the cause and the remedy."""
+
+    source: str
+    file: str
+    match_id: str | None
+    check: str
+    detail: str
+
+    def __str__(self) -> str:
+        match = f", match {self.match_id}" if self.match_id and self.match_id not in self.file else ""
+        return f"{self.file}{match}: {self.detail}"
+
+
+def kept_out(ledger: Ledger, excluded: Collection[str]) -> list[KeptOut]:
+    return [
+        KeptOut(source.name, one.file, one.match_id, one.check, one.detail)
+        for source in ledger.sources
+        for one in source.rejections()
+        if one.match_id not in excluded
+    ]
+
+
+def notes(ledger: Ledger) -> Iterator[tuple[SourceState, Match, Finding]]:
+    """What is odd about each match that counts, with the source that it counts from."""
+    counting = {one.match.id: (source, one) for source in ledger.sources for one in source.versions if one.counts}
+    for source, version in counting.values():
+        match = version.match
+        for note in (*match.notes, *version.notes, *ledger.notes.get(match.digest, ())):
+            yield source, match, note
+    for source, version, winner in _outranked(ledger):
+        if not version.listed or (version.match.file, version.match.id) == (winner.match.file, winner.match.id):
+            continue
+        if version.match.id != winner.match.id:
+            yield source, winner.match, Finding("same_match", _same_match(version.match, winner.match))
+        elif version.figures != winner.figures and counting[winner.match.id][0] is source:
+            detail = f"{winner.match.file} is used, and not the other version in {version.match.file}"
+            yield source, winner.match, Finding("two_versions", detail)
+
+
+def warnings(ledger: Ledger) -> list[str]:
+    """What stays true until the user acts."""
+    sources = {version: source for source in ledger.sources for version in source.versions}
+    twins, deleted, unread = [], defaultdict(list), set()
+    for source, version, winner in _outranked(ledger):
+        if not version.listed or source.key not in ledger.order or winner.match.id in ledger.excluded:
+            continue
+        if version.match.id != winner.match.id and sources[winner] is source and winner.listed:
+            twins.append(f"{_same_match(version.match, winner.match)}.")
+        elif version.figures != winner.figures and sources[winner].key not in ledger.order:
+            unread.add(sources[winner].key)
+        elif version.figures != winner.figures and not winner.listed and not version.match.placeholder:
+            deleted[winner.match.file].append(version.match)
+    return [
+        *_few(twins),
+        *_few([_deleted_file(name, matches) for name, matches in deleted.items()]),
+        *_left_out_sources(ledger, unread),
+    ]
+
+
+def news(ledger: Ledger, arrived: Collection[str]) -> list[str]:
+    """What is worth saying once, of the run that has just been recorded. `arrived` holds its new and corrected ids."""
+    odd = [
+        f"{version.match.file}: {note.detail}"
+        for version in ledger.versions()
+        if version.counts and version.match.id in arrived
+        for note in (*version.notes, *ledger.notes.get(version.match.digest, ()))
+    ]
+    unused: dict[tuple[str, str], list[Match]] = defaultdict(list)
+    for _, version, winner in _outranked(ledger):
+        if version.saved == ledger.generation > winner.saved and version.figures != winner.figures:
+            unused[version.match.file, winner.match.file].append(version.match)
+    passed_over = [
+        f"{name} has other figures for {_named(matches)} than {used}, which still counts: "
+        "it has a higher revision, an earlier source or newer figures."
+        for (name, used), matches in unused.items()
+    ]
+    return [*_few(odd), *_few(passed_over)]
+
+
+def _outranked(ledger: Ledger) -> Iterator[tuple[SourceState, Version, Version]]:
+    """Each usable version that does not count, with its source and the version that does."""
+    counting = {version.match.id: version for version in ledger.versions() if version.counts}
+    for source in ledger.sources:
+        for version in source.versions:
+            if version.usable and not version.counts:
+                yield source, version, counting[ledger.twins.get(version.match.id, version.match.id)]
+
+
+def _same_match(copy: Match, counted: Match) -> str:
+    return (
+        f"{copy.file} has match {copy.id} with the day and the play of {counted.id}, so the two count once. "
+        "If they are two matches, correct the figures"
+    )
+
+
+def _deleted_file(name: str, outranked: Sequence[Match]) -> str:
+    return (
+        f"{name} is gone or no longer has {_named(outranked)}, but its figures still count, and not those in "
+        f'{outranked[0].file}. To drop them, run `eigenscout forget "{name}"`.'
+    )
+
+
+def _left_out_sources(ledger: Ledger, outranking: Collection[str]) -> Iterator[str]:
+    """An archive that has moved goes on holding its matches, so that the new one cannot withdraw them."""
+    left_out = [source for source in ledger.sources if source.key not in ledger.order]
+    listed = [source for source in ledger.sources if source.key in ledger.order] if left_out else []
+    elsewhere = {match_id for source in listed for match_id in source.matches}
+    for source in left_out:
+        held = source.matches
+        if source.key in outranking or (source.full and held & elsewhere):
+            alone = f", {len(held - elsewhere):,} of them in no source of the run" * bool(held - elsewhere)
+            effect = "some of its versions count" if source.key in outranking else "they cannot be withdrawn"
+            is_namesake = any(other is not source and other.name == source.name for other in ledger.sources)
+            yield (
+                f"{'An earlier ' * is_namesake}{source.name} is no longer read, but still holds {len(held):,} "
+                f"{'match' if len(held) == 1 else 'matches'}{alone}, and {effect}. "
+                f'If it has moved or is done with, run `eigenscout forget "{source.name}"`.'
+            )
+
+
+def _named(matches: Sequence[Match]) -> str:
+    ids = list(dict.fromkeys(match.id for match in matches))
+    return f"match {ids[0]}" + f" and {len(ids) - 1:,} more" * (len(ids) > 1)
+
+
+def _few(sentences: list[str]) -> list[str]:
+    more = len(sentences) - _MOST_SENTENCES
+    return sentences if more <= 1 else [*sentences[:_MOST_SENTENCES], f"There are {more:,} more of that kind."]

@@ -1,0 +1,96 @@
+"""Keep the ledger's segments whole, few, and derived under today's rules.
+
+A night with nothing new only checks them, so pyarrow is imported where they are rewritten.
+"""
+
+import os
+import zlib
+from collections import defaultdict
+from collections.abc import Collection, Mapping
+
+from msgspec.structs import replace
+
+from eigenscout.core.matches import Match, Reading
+from eigenscout.core.sport import Sport
+from eigenscout.ingest import format_1
+from eigenscout.ingest.ledger import Ledger, SegmentFile
+from eigenscout.store import Store
+from eigenscout.store.store import SEGMENTS
+
+SMALL_BYTES = 256 << 10
+MOST_SMALL_SEGMENTS = 8
+_CHECKED_AT_ONCE = 16
+
+
+def write_segment(store: Store, name: str, content: bytes, matches: int, derivation_rules: str) -> SegmentFile:
+    store.create()
+    store.files.write({f"{SEGMENTS}/{name}": content})
+    return SegmentFile(matches, len(content), zlib.crc32(content), derivation_rules)
+
+
+def lost_segments(store: Store, segments: Mapping[str, SegmentFile]) -> dict[str, str]:
+    """What is wrong with each segment that cannot be used, by its name."""
+    lost, paths = {}, [f"{SEGMENTS}/{name}" for name in segments]
+    for start in range(0, len(paths), _CHECKED_AT_ONCE):
+        for path, content in store.files.read_many(paths[start : start + _CHECKED_AT_ONCE]).items():
+            checksum = segments[name := path.rpartition("/")[2]].checksum
+            if content is None:
+                lost[name] = "missing"
+            elif not (format_1.is_whole_segment(content) if checksum is None else zlib.crc32(content) == checksum):
+                lost[name] = "damaged"
+    return lost
+
+
+def outdated_segments(ledger: Ledger, sport: Sport) -> list[str]:
+    rules = sport.derivation_rules
+    return [name for name, file in ledger.segments.items() if file.checksum is None or file.derivation_rules != rules]
+
+
+def derive_again(ledger: Ledger, store: Store, sport: Sport, lost: Collection[str]) -> None:
+    """Rewrite each outdated segment from its facts, which needs no source file, and point `ledger` at the new one."""
+    live, derived = _by_segment(ledger), {}
+    for name in outdated_segments(ledger, sport):
+        if name in lost or not (matches := list(live[name].values())):
+            continue
+        from eigenscout.ingest.segments import pack, read_segment, unpack
+
+        reading = sport.rederive(Reading(matches, unpack(read_segment(store, name), matches), ()))
+        new_name, content = _new_name(), pack(reading.matches, reading.tables)
+        ledger.segments[new_name] = write_segment(store, new_name, content, len(matches), sport.derivation_rules)
+        for old, new in zip(matches, reading.matches, strict=True):
+            derived[name, old.digest] = replace(new, segment=new_name)
+    for version in ledger.versions() if derived else ():
+        # Versions with one digest share their rows, but not their file or revision.
+        if found := derived.get((version.match.segment, version.match.digest)):
+            version.match = replace(found, file=version.match.file, revision=version.match.revision)
+
+
+def merge_small_segments(ledger: Ledger, store: Store) -> None:
+    """Merge those that nightly runs leave, and shrink the half empty, so that an old store is as quick as a new one."""
+    live = _by_segment(ledger)
+    small = [name for name in live if ledger.segments[name].bytes < SMALL_BYTES]
+    groups = [small] if len(small) > MOST_SMALL_SEGMENTS else []
+    groups += [[name] for name in live if name not in small and 2 * len(live[name]) < ledger.segments[name].matches]
+    for group in groups:
+        _merge(ledger, store, group, [match for name in group for match in live[name].values()])
+
+
+def _by_segment(ledger: Ledger) -> dict[str, dict[str, Match]]:
+    live: dict[str, dict[str, Match]] = defaultdict(dict)
+    for version in ledger.versions():
+        live[version.match.segment][version.match.digest] = version.match
+    return live
+
+
+def _merge(ledger: Ledger, store: Store, names: list[str], matches: list[Match]) -> None:
+    from eigenscout.ingest.segments import Segments
+
+    name, content, rules = _new_name(), Segments(store).repack(matches), ledger.segments[names[0]].derivation_rules
+    ledger.segments[name] = write_segment(store, name, content, len(matches), rules)
+    for version in ledger.versions():
+        if version.match.segment in names:
+            version.match = replace(version.match, segment=name)
+
+
+def _new_name() -> str:
+    return os.urandom(10).hex()
