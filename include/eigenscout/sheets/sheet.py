@@ -67,6 +67,9 @@ class Sheet:
                 return found[0]
         return None
 
+    def has(self, name: str) -> bool:
+        return fold(name) in self._by_name
+
     def column(self, name: str) -> SheetColumn:
         """As `find`, but a missing column is an error that suggests the nearest."""
         if column := self.find(name):

@@ -82,7 +82,7 @@ def test_any_changed_figure_makes_a_new_version_of_its_match_alone():
         ("m2,2025-08-23,Cole,64,one,0.8,", "row 5, column 'goals': 'one' is not a number"),
         ("m2,2025-08-23,,64,1,0.8,", "row 5, column 'player': the player is missing"),
         ("m2,2025-08-32,Cole,64,1,0.8,", "row 5, column 'date': '2025-08-32' is not a date"),
-        ("m2,2025-08-24,Cole,64,1,0.8,", "row 4, column 'date': '2025-08-23' differs from 2025-08-24 in row 5"),
+        ("m2,2025-08-24,Cole,64,1,0.8,", "row 5: the date 2025-08-24 differs from 2025-08-23 in row 4"),
         ("m2,2025-08-23,RAO,64,1,0.8,", "rows 4 and 5, column 'player': 'Rao' is in the match twice"),
     ],
 )
@@ -126,10 +126,10 @@ def test_an_optional_column_may_be_absent():
 def test_only_the_key_columns_bind_a_store():
     plain = sport()
     for changed in (sport(date_order="day-first"), sport({"xg": {"mean": "xg"}})):
-        assert changed.layout == plain.layout
+        assert changed.id_scheme == plain.id_scheme
         assert changed.reading_rules != plain.reading_rules
-    assert sport(player="id").layout != plain.layout
-    assert pickle.loads(pickle.dumps(plain)).layout == plain.layout
+    assert sport(player="id").id_scheme != plain.id_scheme
+    assert pickle.loads(pickle.dumps(plain)).id_scheme == plain.id_scheme
 
 
 def test_choosing_files():

@@ -2,33 +2,41 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from datetime import date
+from functools import cached_property
+from importlib import resources
 from pathlib import PurePosixPath
 from typing import TYPE_CHECKING
 
 from eigenscout.core.check import Check, between
 from eigenscout.core.digest import digest
+from eigenscout.core.files import Needs, SourceFile
 from eigenscout.core.section import suggestion
 from eigenscout.errors import ConfigError, InputError
 from eigenscout.sheets.limits import LIMITS
 from eigenscout.sheets.names import fold
-from eigenscout.sports.matchtable.settings import TableModel
+from eigenscout.sports.matchtable.corrections import objection
+from eigenscout.sports.matchtable.settings import TableModel, UsedColumns
+from eigenscout.system.locations import display
+from eigenscout.system.reading import read_bytes
 
 if TYPE_CHECKING:
     import pyarrow as pa
 
     from eigenscout.core.cohort import Cohort
     from eigenscout.core.features import Timeline
-    from eigenscout.core.matches import Match, Reading, RowLoader
+    from eigenscout.core.matches import Finding, Match, Reading, RowLoader
     from eigenscout.core.table import Table
     from eigenscout.sports.matchtable.settings import MatchTableSettings
 
-_SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".xlsx", ".xlsm", ".xls", ".ods", ".parquet")
+_SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".xlsx", ".xlsm", ".xls", ".ods", ".parquet", ".html", ".htm")
 _NOT_DATA = ("readme", "license", "licence")
 _OF_THE_MATCH = ("match_id", "date")  # validation adds these to the rows itself
-_LONGEST_MOVE = 90  # days; a match moved further is more likely next season's match of the same number
-_NEW_STORE = "in a new store"  # since every match's id changes
+_DERIVING_MODULES = (
+    *(f"sports/matchtable/{name}.py" for name in ("appearances", "corrections", "deriving")),
+    *(f"sheets/{name}.py" for name in ("names", "overs")),
+)
 
 
 class MatchTables:
@@ -38,68 +46,89 @@ class MatchTables:
 
     def __init__(self, config: MatchTableSettings) -> None:
         assert config.match_table
-        self._settings = config.match_table
+        self._settings, self._storage_options = config.match_table, config.storage_options
         self._models = {name: model for name, model in config.models.items() if isinstance(model, TableModel)}
-        self._used = sorted({column for model in self._models.values() for column in model.columns})
-        self._samples = sorted({model.sample for model in self._models.values() if model.sample})
+        self._used = UsedColumns(
+            tuple(sorted({column for model in self._models.values() for column in model.columns})),
+            tuple(sorted({model.sample for model in self._models.values() if model.sample})),
+        )
         expected = (rule for rule in config.expectations if rule.table == "appearances")
         self._checked = [name for rule in expected for name in Check("", rule.type, rule.kwargs, "").columns]
 
     @property
     def layout(self) -> str:
-        settings = self._settings
-        return "table-" + digest([fold(name) for name in (settings.player, settings.date, *settings.match)])
+        return self.id_scheme
 
     @property
     def id_scheme(self) -> str:
-        return self.layout
+        player, date, match = " + ".join(self._settings.player), self._settings.date or "", self._settings.match
+        return "table-" + digest([fold(name) for name in (player, date, *match)])
 
     @property
     def reading_rules(self) -> str:
-        return digest(self._settings.model_dump(), self._used, self._samples)
+        return digest(self._settings.model_dump(mode="json", exclude={"matches", "renamed"}), self._used)
+
+    @property
+    def derivation_rules(self) -> str:
+        code = [(resources.files("eigenscout") / module).read_text("utf-8") for module in _DERIVING_MODULES]
+        return digest(code, self._used, self._settings.overs, self._settings.balls_per_over)
 
     @property
     def checks(self) -> Mapping[str, Sequence[Check]]:
         named = Check(
             "player_named", "expect_column_values_to_not_be_null", {"column": "player_id"}, "each row needs a player"
         )
-        samples = (between(_as_sample(name), 0, None, name="sample_range") for name in self._samples)
+        samples = (between(_as_sample(name), 0, None, name="sample_range") for name in self._used.samples)
         return {"appearances": [named, *samples]}
 
     def choose_files(self, names: Sequence[str], source: str) -> list[str]:
-        paths = {name: PurePosixPath(name.casefold()) for name in names}
-        data = [name for name, path in paths.items() if path.stem not in _NOT_DATA]
-        chosen = [name for name in data if paths[name].suffix in _SUFFIXES]
-        if data and not chosen:
+        chosen = table_files(names)
+        if not chosen and (others := [name for name in names if _stem(name) not in _NOT_DATA]):
             raise InputError(
-                f"{source} holds no table of match statistics, only files such as {data[0]}. "
+                f"{source} holds no table of match statistics, only files such as {others[0]}. "
                 "Save them as CSV, TSV, xlsx or parquet."
             )
         return chosen
 
+    def needs(self, names: Sequence[str]) -> Mapping[str, Needs]:
+        """A change to the table of matches may date any file's rows."""
+        return dict.fromkeys(names, Needs(rules=digest(self._fixtures_file))) if self._settings.matches else {}
+
     def match_id_of(self, file: str) -> str | None:
         return None
 
+    def read_files(self, files: Sequence[SourceFile]) -> Iterator[Reading]:
+        yield self.read((file.name, file.read()) for file in files)
+
     def read(self, files: Iterable[tuple[str, bytes]]) -> Reading:
+        from eigenscout.sheets.reading import parse_sheet
+        from eigenscout.sports.matchtable.dating import read_fixtures
         from eigenscout.sports.matchtable.reading import read_files
 
-        return read_files(files, self._settings, self._used)
+        settings, fixtures = self._settings, None
+        if settings.matches:
+            fixtures = read_fixtures(parse_sheet(self._fixtures_file, display(settings.matches)), settings)
+        return read_files(files, settings, self._used, fixtures)
+
+    def rederive(self, stored: Reading) -> Reading:
+        from eigenscout.sports.matchtable.deriving import derive
+
+        return derive(stored, self._settings, self._used)
 
     def objection(self, held: Match, new: Match) -> str | None:
-        """A correction replaces the whole match, so something else under the same id would lose its rows."""
-        kept, same_file = len(set(held.players) & set(new.players)), held.file == new.file
-        same_play = same_file and bool(new.play_digest) and new.play_digest == held.play_digest
-        if abs((new.day - held.day).days) > _LONGEST_MOVE and not same_play:
-            clash = f"is dated {new.day} here and was {held.day} in {held.file}"
-            remedy = f"If they are two matches, add the date or the season to `match`, {_NEW_STORE}"
-        # Its own file may rename any players, but one that has only lost rows was probably cut short.
-        elif 2 * kept <= len(held.players) and (kept == len(new.players) or not same_file):
-            clash = f"had {len(held.players)} players in {held.file}, and has {kept} of them here"
-            remedy = "A correction replaces the whole match: put all its rows in one file"
-            remedy += "" if kept else f", or add the team to `match`, {_NEW_STORE}"
-        else:
-            return None
-        return f"match {new.id} {clash}. {remedy}. If this version is right, run with --accept-withdrawals"
+        return objection(held, new)
+
+    def misfits(self, matches: Sequence[Match]) -> Mapping[str, Finding]:
+        return {}
+
+    def notes(self, matches: Sequence[Match], load: RowLoader) -> Mapping[str, Sequence[Finding]]:
+        return {}
+
+    def place(self, table: str, rows: pa.Table, row: int) -> str:
+        return f"the row of {rows['player'][row]}" if "player" in rows.column_names else ""
+
+    def credit_for(self, matches: Sequence[Match]) -> str:
+        return ""
 
     def with_derived(self, table: str, rows: pa.Table) -> pa.Table:
         """Give each statistic that a check names a column of its own."""
@@ -110,9 +139,11 @@ class MatchTables:
 
         taken = {*rows.column_names, *_OF_THE_MATCH}
         columns = statistics_of(rows, [name for name in self._checked if name not in taken])
-        samples = statistics_of(rows, self._samples)
+        samples = statistics_of(rows, self._used.samples)
         columns |= {_as_sample(name): np.nan_to_num(values) for name, values in samples.items()}
         rows = rows.drop_columns(["headers", "statistics"])
+        for name in ("player_id", "player", "team"):
+            rows = rows.set_column(rows.column_names.index(name), name, rows[name].cast(pa.string()))
         for name, values in columns.items():
             rows = rows.append_column(name, pa.array(values, mask=np.isnan(values)))
         return rows
@@ -124,22 +155,43 @@ class MatchTables:
         return {}
 
     def timeline(self, model: str, cohort: Cohort, matches: Sequence[Match], load: RowLoader) -> Timeline:
-        from eigenscout.sports.matchtable.appearances import TABLE, stored_headers
+        import pyarrow.compute as pc
+
+        from eigenscout.sports.matchtable.appearances import APPEARANCES, FIGURES, stored_headers
+        from eigenscout.sports.matchtable.deriving import figure_column
         from eigenscout.sports.matchtable.timeline import TableTimeline
 
-        rows = load(matches, TABLE)
-        headers = stored_headers(rows)
-        known = {fold(name) for name in (*headers, *self._settings.optional)}
-        for name in self._models[model].columns:
-            if fold(name) not in known:
+        columns = {figure_column(name): name for name in self._models[model].columns}
+        rows = load(matches, FIGURES, ["player_id", "player", "team", *columns])
+        if empty := [name for column, name in columns.items() if pc.all(pc.is_nan(rows[column])).as_py()]:
+            headers = stored_headers(load(matches, APPEARANCES, ["headers"]))
+            known = {fold(name) for name in (*headers, *self._settings.optional)}
+            if unknown := [name for name in empty if fold(name) not in known]:
                 raise ConfigError(
-                    f"Model '{model}' uses '{name}', and no admitted match has numbers under that header. "
-                    + suggestion(name, sorted(headers))
+                    f"Model '{model}' uses '{unknown[0]}', and no admitted match has numbers under that header. "
+                    + suggestion(unknown[0], sorted(headers))
                 )
-        return TableTimeline(model, self._models[model], matches, rows)
+        return TableTimeline(model, self._models[model], self._settings, matches, rows)
 
     def totals(self, matches: Sequence[Match], load: RowLoader) -> Callable[[date], dict[Table, pa.Table]]:
         return lambda day: {}
+
+    @cached_property
+    def _fixtures_file(self) -> bytes:
+        assert self._settings.matches
+        return read_bytes(self._settings.matches, self._storage_options, limit=LIMITS.bytes)
+
+
+def table_files(names: Iterable[str]) -> list[str]:
+    return [
+        name
+        for name in names
+        if name.casefold().removesuffix(".gz").endswith(_SUFFIXES) and _stem(name) not in _NOT_DATA
+    ]
+
+
+def _stem(name: str) -> str:
+    return PurePosixPath(name.casefold()).stem
 
 
 def _as_sample(column: str) -> str:

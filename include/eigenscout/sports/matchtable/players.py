@@ -1,0 +1,85 @@
+"""Who the players of the stored rows are, and whether each id has stayed one person's."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator
+from difflib import SequenceMatcher
+from itertools import combinations
+
+import numpy as np
+import pyarrow as pa
+
+from eigenscout.core.matches import Finding
+from eigenscout.errors import InputError
+from eigenscout.sheets.names import name_words
+from eigenscout.sheets.sheet import listing
+from eigenscout.sports.matchtable.appearances import identity
+
+_RESPELT = 0.8  # the share of letters that "Yarmoliuk" and "Yarmolyuk" must have in common
+
+
+class Players:
+    """`ids` is sorted, and `of_row` gives each row's place in it. An id is published as it was first spelt."""
+
+    def __init__(self, rows: pa.Table, renamed: Collection[str]) -> None:
+        self._renamed = set(map(identity, renamed))
+        written, names = rows["player_id"].combine_chunks(), rows["player"].combine_chunks()
+        self._spellings, self._spelling = written.dictionary.to_pylist(), written.indices.to_numpy()
+        self._names, self._name = names.dictionary.to_pylist(), names.indices.to_numpy()
+        first: dict[str, str] = {}
+        in_order = written.indices.unique().to_pylist()
+        ids = [first.setdefault(identity(self._spellings[code]), self._spellings[code]) for code in in_order]
+        places = {player_id: place for place, player_id in enumerate(sorted(first.values()))}
+        by_spelling = np.zeros(len(self._spellings), np.intp)
+        by_spelling[in_order] = [places[player_id] for player_id in ids]
+        self.ids, self.of_row = pa.array(list(places), pa.string()), by_spelling[self._spelling]
+
+    def review(self, rows: slice) -> Iterator[Finding]:
+        """What is odd in these rows. Raises InputError where an id stands for several people."""
+        pairs = pa.array(self._spelling[rows].astype(np.int64) * len(self._names) + self._name[rows]).unique()
+        seen = [divmod(pair, len(self._names)) for pair in pairs.to_pylist()]
+        written = {self._spellings[spelling] for spelling, _ in seen}
+        ways = Counter(map(identity, written))
+        if alike := sorted((text for text in written if ways[identity(text)] > 1), key=lambda t: (identity(t), t)):
+            yield Finding("spellings", f"Spellings taken for one player each: {listing(list(map(repr, alike)), 20)}.")
+
+        names: dict[str, set[str]] = defaultdict(set)  # by player
+        bearers: dict[str, set[str]] = defaultdict(set)  # by name
+        by_name: set[str] = set()
+        for text, name in ((self._spellings[spelling], self._names[name]) for spelling, name in seen):
+            bearers[name].add(identity(text))
+            (by_name if name == text else names[identity(text)]).add(name)
+        changed = {
+            player: sorted(names[player]) for player in sorted(names.keys() - self._renamed) if len(names[player]) > 1
+        }
+        reused = {
+            player: theirs
+            for player, theirs in changed.items()
+            if any(len(bearers[name]) > 1 for name in theirs)
+            or not all(_one_name(*two) for two in combinations(theirs, 2))
+        }
+        if reused:
+            raise InputError(
+                f"The names change under {len(reused):,} of the {len(names):,} player ids, so their totals would mix "
+                f"different people: {_described(reused, 5)}. If the provider numbers its players afresh each season, "
+                "set `player` to the column of names, in a new store. "
+                "If a player has changed name, list the id in `renamed`."
+            )
+        if changed:
+            yield Finding("respelt_names", f"Ids whose names are spelt in several ways: {_described(changed, 20)}.")
+        if shared := {name: sorted(ids) for name, ids in sorted(bearers.items()) if len(ids) > 1}:
+            yield Finding("namesakes", f"Names under several ids, taken for several players: {_described(shared, 20)}.")
+        if names and by_name:
+            yield Finding("no_id", f"Players known by only a name, or only an id: {listing(sorted(by_name), 20)}.")
+
+
+def _one_name(one: str, other: str) -> bool:
+    """Whether they differ only as spellings do: by a part left out, by initials, or by a few letters."""
+    short, long = sorted((name_words(one), name_words(other)), key=len)
+    if set(short) <= set(long):
+        return True
+    is_shortened = short[-1] == long[-1] and short[0][0] == long[0][0]
+    return is_shortened or SequenceMatcher(None, " ".join(short), " ".join(long)).ratio() >= _RESPELT
+
+
+def _described(groups: dict[str, list[str]], most: int) -> str:
+    return listing([f"{key} ({' / '.join(members[:4])})" for key, members in groups.items()], most)
