@@ -15,6 +15,7 @@ from eigenscout.store import Store
 
 # Low enough for a few weeks of the simulated league.
 MODELS = {"batting": {"min_balls": 40}, "bowling": {"min_balls": 40}}
+FINDINGS = ("quality.parquet", "checks.parquet")
 
 
 class Site:
@@ -32,12 +33,14 @@ class Site:
     def store(self):
         return Store(self.settings["store"])
 
-    def run(self, matches=None, day=None, *, accept_withdrawals=False, change_cohort=False, **settings):
+    def run(self, matches=None, day=None, *, accept_withdrawals=False, change_cohort=False, republish=True, **settings):
         """Run, after replacing the archive with `matches` if they are given."""
         if matches is not None:
             write_zip(matches, self.archive)
         config = self.config(**settings)
-        return pipeline.run(config, day, accept_withdrawals=accept_withdrawals, change_cohort=change_cohort)
+        return pipeline.run(
+            config, day, accept_withdrawals=accept_withdrawals, change_cohort=change_cohort, republish=republish
+        )
 
     def put(self, name, content):
         """Write one file into the drop folder."""
@@ -61,9 +64,9 @@ class Site:
         return parse_table(self.store.files.read(f"published/current/{name}.parquet").content)
 
     def figures(self):
-        """Every current table but `quality`, without the release id, which also covers findings."""
+        """Every current table of figures, without the release id, which also covers findings."""
         tables = {name: parse_table(content) for name, content in self.files("published/current").items()}
-        return {name: rows.drop_columns("release_id") for name, rows in tables.items() if name != "quality.parquet"}
+        return {name: rows.drop_columns("release_id") for name, rows in tables.items() if name not in FINDINGS}
 
     def quarantined(self):
         return [row for row in self.table("quality").to_pylist() if row["outcome"] == "quarantined"]

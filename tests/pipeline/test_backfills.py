@@ -9,14 +9,13 @@ import pytest
 
 from eigenscout import pipeline
 from eigenscout.errors import ConfigError, EigenscoutError, TooLittleDataError
-from eigenscout.models.job import job_from_parquet
 from eigenscout.pipeline.backfill import backfill, check_complete
 from eigenscout.pipeline.features import features
-from eigenscout.pipeline.fit import fit_to_folder
+from eigenscout.pipeline.fit import fit_staged
 from eigenscout.pipeline.ingest import ingest
 from eigenscout.pipeline.publish import publish
 from eigenscout.pipeline.validate import validate
-from eigenscout.publish.commit import rollback
+from eigenscout.publish.rollback import rollback
 from eigenscout.simulation import simulate_league, write_zip
 from tests.site import MODELS, Site, corrected, day_of, first, release_id
 
@@ -89,7 +88,7 @@ def test_outdated_history_is_listed_until_a_backfill_replaces_it(site, league, d
         matches[key] = corrected(matches[key])
     else:
         site.settings["models"], expected = MODELS | {"bowling": {"min_balls": 30}}, days[14:19]
-    assert list(site.run(matches).outcome.outdated) == site.status().outdated == expected
+    assert list(site.run(matches, republish=False).outcome.outdated) == site.status().outdated == expected
 
     assert backfill(site.config(), expected[0], expected[-1]).outdated == ()
     fresh = Site(tmp_path / "fresh")
@@ -123,8 +122,7 @@ def test_the_stages_one_by_one_give_what_a_run_gives(any_site, league, rebuild):
     validate(config, ingest(config))
     staged = features(config, today)
     for task in staged.tasks:
-        job = job_from_parquet(any_site.store.files.read(task.source.removeprefix(f"{config.store}/")).content)
-        fit_to_folder(job, task.output, validate=False)
+        fit_staged(task.source, task.output)
     for _ in range(2):  # a task may be tried again
         publish(config, today, release_id=staged.release_id, folder=staged.folder)
     assert any_site.files() == rebuild(first(league, 20)).files()
@@ -137,7 +135,7 @@ def test_a_late_match_leaves_no_unreported_gap_and_a_withdrawn_date_leaves_histo
     without = {key: match for key, match in matches.items() if key not in list(matches)[16:18]}
     write_zip(without, site.archive)
     backfill(site.config(), days[14], days[19])
-    assert site.run(matches).outcome.outdated == tuple(days[16:19])
+    assert site.run(matches, republish=False).outcome.outdated == tuple(days[16:19])
 
     backfill(site.config(), days[16], days[18])
     write_zip(without, site.archive)

@@ -11,8 +11,8 @@ import sys
 import pytest
 
 from eigenscout.errors import TransientError
-from eigenscout.publish.commit import rollback
 from eigenscout.publish.release import open_release
+from eigenscout.publish.rollback import rollback
 from eigenscout.simulation import write_zip
 from eigenscout.store import bucket as bucket_module
 from eigenscout.store import disk, lease
@@ -30,7 +30,7 @@ def night(any_site, league):
 
 
 def contents(site):
-    return {f"{top}/{path}": data for top in ("published", "private") for path, data in site.files(top).items()}
+    return {f"{top}/{path}": data for top in ("published", "private", "recovery") for path, data in site.files(top).items()}
 
 
 def restore(site, saved):
@@ -44,7 +44,7 @@ def restore(site, saved):
 def assert_readable(site, allowed):
     release = open_release(site.store)
     assert release.manifest.release_id in allowed
-    assert len(release.contents()) == 10
+    assert len(release.contents()) == 11
     for path, content in site.files().items():
         assert path.endswith((".parquet", "manifest.json", "current.json"))
         if path.endswith(".parquet"):
@@ -134,7 +134,7 @@ KILLED_AT_THE_COMMIT = """
 import os, signal, sys
 from eigenscout import pipeline
 from eigenscout.config import parse_config
-from eigenscout.publish.commit import PublishTransaction
+from eigenscout.publish.transaction import PublishTransaction
 PublishTransaction.enter_in_history = lambda *_: os.kill(os.getpid(), signal.SIGKILL)
 pipeline.run(parse_config({"store": sys.argv[1], "sources": sys.argv[2], "models": {"batting": {"min_balls": 40}}}))
 """
@@ -169,7 +169,7 @@ for count, room in enumerate(range(0, 900_000, 100_000), start=16):
         site.run(first(league, count))
     except TransientError as error:
         refusals += "No space left on device" in str(error)
-    assert len(open_release(site.store).contents()) == 10
+    assert len(open_release(site.store).contents()) == 11
     ballast.unlink()
     site.run()
 assert refusals >= 3, refusals

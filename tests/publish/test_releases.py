@@ -7,15 +7,15 @@ import pytest
 
 from eigenscout import pipeline
 from eigenscout.errors import StoreError
+from eigenscout.pipeline.days import publish_each
 from eigenscout.pipeline.plan import RunInputs
-from eigenscout.pipeline.publish import publish_each
 from eigenscout.pipeline.validate import validate
-from eigenscout.publish.commit import rollback, unpin
+from eigenscout.publish.rollback import rollback, unpin
 from eigenscout.simulation import write_zip
 from tests.site import MODELS, corrected, day_of, first, parse_table, release_id
 
-HISTORY = ("players", "scores", "loadings", "variance", "features")
-TABLES = (*HISTORY, "scaling", "neighbours", "batting", "bowling", "quality")
+HISTORY = ("players", "scores", "loadings", "variance", "features", "scaling")
+TABLES = (*HISTORY, "checks", "neighbours", "batting", "bowling", "quality")
 
 
 def day(league, count):

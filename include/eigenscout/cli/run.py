@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from eigenscout.cli.options import ConfigFile, PlayersFile, StoreLocation, date_option
+from eigenscout.cli.options import ConfigFile, PlayersFile, RegisterFiles, StoreLocation, date_option
 from eigenscout.cli.output import progress_bar, say_lines
 from eigenscout.cli.settings import command_config
 
@@ -58,7 +58,11 @@ AcceptWithdrawals = Annotated[
 ]
 ChangeCohort = Annotated[
     bool,
-    typer.Option("--change-cohort", help="Let an existing model cover other matches.", rich_help_panel=_SAFEGUARDS),
+    typer.Option(
+        "--change-cohort",
+        help="Let an existing model cover other matches, or go without --players or --register.",
+        rich_help_panel=_SAFEGUARDS,
+    ),
 ]
 
 
@@ -68,21 +72,30 @@ def run(
     config: ConfigFile = None,
     store: StoreLocation = None,
     players: PlayersFile = None,
+    register: RegisterFiles = None,
     competition: Competitions = None,
     format: Format = None,
     gender: Gender = None,
     other_leagues: OtherLeagues = None,
     accept_withdrawals: AcceptWithdrawals = False,
     change_cohort: ChangeCohort = False,
+    republish: Annotated[
+        bool, typer.Option(help="Replace the history that a correction or new settings have outdated.")
+    ] = True,
 ) -> None:
     """Ingest new matches, validate them, fit the models and publish the tables."""
     from eigenscout import pipeline
     from eigenscout.pipeline.summary import describe_run
 
-    settings = _configure(config, sources, store, players, competition, format, gender, other_leagues)
+    settings = _configure(config, sources, store, players, register, competition, format, gender, other_leagues)
     with progress_bar() as progress:
         done = pipeline.run(
-            settings, as_of, accept_withdrawals=accept_withdrawals, change_cohort=change_cohort, progress=progress
+            settings,
+            as_of,
+            accept_withdrawals=accept_withdrawals,
+            change_cohort=change_cohort,
+            republish=republish,
+            progress=progress,
         )
     say_lines(describe_run(done.outcome, done.changes))
 
@@ -94,6 +107,7 @@ def backfill(
     config: ConfigFile = None,
     store: StoreLocation = None,
     players: PlayersFile = None,
+    register: RegisterFiles = None,
     competition: Competitions = None,
     format: Format = None,
     gender: Gender = None,
@@ -105,7 +119,7 @@ def backfill(
     from eigenscout.pipeline.backfill import backfill, check_complete
     from eigenscout.pipeline.summary import describe_backfill
 
-    settings = _configure(config, sources, store, players, competition, format, gender, other_leagues)
+    settings = _configure(config, sources, store, players, register, competition, format, gender, other_leagues)
     with progress_bar() as progress:
         done = backfill(
             settings, start, end, accept_withdrawals=accept_withdrawals, change_cohort=change_cohort, progress=progress
@@ -119,10 +133,11 @@ def _configure(
     sources: list[str] | None,
     store: str | None,
     players: str | None,
+    register: list[str] | None,
     competition: list[str] | None,
     format: str | None,
     gender: str | None,
     other_leagues: list[str] | None,
 ) -> Config:
     cohort = {"competition": competition, "format": format, "gender": gender, "other_leagues": other_leagues}
-    return command_config(file, sources=sources, store=store, players=players, cohort=cohort)
+    return command_config(file, sources=sources, store=store, players=players, register=register, cohort=cohort)

@@ -44,6 +44,12 @@ class AdmittedMatches:
                 stale.add(day)
         return sorted(stale)
 
+    def not_rebuilt(self, catalog: Catalog, outdated: Collection[date]) -> dict[date, str]:
+        """Why a run does not replace some of the `outdated` dates."""
+        reasons = {day: failure.reason for day, failure in catalog.failed_rebuilds.items()}
+        reasons |= {day: "The store holds no match of that date." for day in outdated if day not in self.digests}
+        return {day: reasons[day] for day in outdated if day in reasons}
+
     def withdrawn(self, catalog: Catalog) -> list[date]:
-        """The dates of history that no longer have a match."""
-        return [day for day in catalog.history if day not in self.digests]
+        """The dates of history that are known to have had matches, and no longer have any."""
+        return [day for day, entry in catalog.history.items() if entry.matches and day not in self.digests]

@@ -1,19 +1,24 @@
-"""Many dates' work: ingest once, then publish each match day."""
+"""Many dates' work: a range of match days that is asked for, or those that have become outdated."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import as_completed
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass
 from datetime import date
+from itertools import chain
 
 from eigenscout.config import Config
+from eigenscout.core.digest import digest
 from eigenscout.core.progress import Progress, silent
 from eigenscout.errors import ConfigError, EigenscoutError, TooLittleDataError
 from eigenscout.ingest.ledger import Changes
-from eigenscout.pipeline.plan import RunInputs, as_of_date, plan
-from eigenscout.pipeline.publish import publish_each
+from eigenscout.pipeline.days import publish_each
+from eigenscout.pipeline.plan import RunInputs, Safeguards, as_of_date, plan
 from eigenscout.pipeline.validate import validate
-from eigenscout.publish.catalog import history_is_intact, read_catalog, read_pointer
+from eigenscout.publish.catalog import FailedRebuild, read_catalog
+from eigenscout.publish.history import damaged_days
+from eigenscout.publish.quality import QualityRow
+from eigenscout.publish.transaction import publish_transaction
 from eigenscout.store.store import HISTORY
 from eigenscout.system.workers import process_pool, worker_count
 
@@ -24,7 +29,7 @@ DAYS_PER_WORKER = 25
 @dataclass(frozen=True)
 class DayResult:
     day: date
-    release_id: str | None  # None where there was too little data to fit, or a pin held it back
+    release_id: str | None  # None where there was too little data to fit, a check failed, or a pin held it back
     built: bool = False
     problem: str = ""
 
@@ -33,7 +38,9 @@ class DayResult:
 class Backfill:
     changes: Changes
     days: tuple[DayResult, ...]  # by date
+    quarantined: tuple[QualityRow, ...]
     outdated: tuple[date, ...]
+    not_rebuilt: Mapping[date, str]  # why some of `outdated` cannot be replaced
     location: str  # of history/
 
 
@@ -49,15 +56,13 @@ def backfill(
     """Give what `run` gives for each date from `start` to `end`. Pass the result's days to `check_complete`."""
     check_range(start, end)
     changes = validate(config, accept_withdrawals=accept_withdrawals, progress=progress)
-    inputs = RunInputs(config, change_cohort=change_cohort)
-    days = _match_days(inputs, start, end)
-    results, due = _set_aside_done(inputs, days)
-    for result in _publish_in_pool(inputs, due):
-        results.append(result)
-        progress("Backfilling", len(results), len(days))
-    results.sort(key=lambda result: result.day)
-    outdated = inputs.admitted.outdated(read_catalog(inputs.store)[0], inputs.settings_id)
-    return Backfill(changes, tuple(results), tuple(outdated), inputs.store.location(HISTORY))
+    inputs = RunInputs(config, Safeguards(change_cohort, accept_withdrawals))
+    done, due = _set_aside_done(inputs, _match_days(inputs, start, end))
+    results = sorted([*done, *_publish_in_pool(inputs, due, progress, "Backfilling")], key=lambda result: result.day)
+    catalog = read_catalog(inputs.store)[0]
+    outdated = inputs.admitted.outdated(catalog, inputs.settings_id)
+    reasons, location = inputs.admitted.not_rebuilt(catalog, outdated), inputs.store.location(HISTORY)
+    return Backfill(changes, tuple(results), tuple(inputs.quarantined), tuple(outdated), reasons, location)
 
 
 def check_range(start: date, end: date) -> None:
@@ -78,9 +83,11 @@ def split_days(days: Sequence[date], most_shares: int) -> list[list[date]]:
     return [list(days[max(end - size, 0) : end]) for end in range(len(days), 0, -size)]
 
 
-def publish_days(config: Config, days: Sequence[date], *, change_cohort: bool = False) -> list[DayResult]:
+def publish_days(
+    config: Config, days: Sequence[date], *, change_cohort: bool = False, accept_withdrawals: bool = False
+) -> list[DayResult]:
     """Publish one share of a backfill's days."""
-    inputs = RunInputs(config, change_cohort=change_cohort)
+    inputs = RunInputs(config, Safeguards(change_cohort, accept_withdrawals))
     done, due = _set_aside_done(inputs, days)
     return [*done, *_publish(inputs, due)]
 
@@ -92,6 +99,29 @@ def check_complete(results: Sequence[DayResult]) -> None:
         raise EigenscoutError(f"Nothing could be published for {span}. {failed[-1].problem}")
 
 
+def republish_outdated(inputs: RunInputs, before: date, progress: Progress = silent) -> list[date]:
+    """Replace the outdated history before a date, and return the dates replaced.
+
+    Each batch is committed as it is built, so a later run carries on where this one is cut short. A date that cannot
+    be rebuilt keeps its files, and is not tried again until its matches, the settings or the expectations change.
+    """
+    catalog, matches = read_catalog(inputs.store)[0], inputs.admitted.digests
+    if catalog.settings_id != inputs.settings_id:
+        return []  # another run has since published with newer settings
+    keys = {
+        day: digest(matches[day], inputs.settings_id, inputs.expectations)
+        for day in inputs.admitted.outdated(catalog, inputs.settings_id)
+        if day < before and day in matches
+    }
+    tried = {day: failure.inputs for day, failure in catalog.failed_rebuilds.items()}
+    due = [day for day, key in keys.items() if tried.get(day) != key]
+    results = _publish_in_pool(inputs, due, progress, "Replacing outdated history") if due else []
+    if failures := {one.day: FailedRebuild(keys[one.day], one.problem) for one in results if one.problem}:
+        with publish_transaction(inputs.store) as transaction:
+            transaction.catalog.failed_rebuilds |= failures
+    return sorted(result.day for result in results if result.release_id)
+
+
 def _match_days(inputs: RunInputs, start: date, end: date) -> list[date]:
     if not inputs.has_matches:
         raise ConfigError("Every model reads a sheet, and a sheet has no past to backfill. Use `eigenscout run`.")
@@ -101,37 +131,45 @@ def _match_days(inputs: RunInputs, start: date, end: date) -> list[date]:
 
 def _set_aside_done(inputs: RunInputs, days: Sequence[date]) -> tuple[list[DayResult], list[date]]:
     """Set aside days whose history is right, so that a rerun does not rebuild what retention has removed."""
-    store, catalog, admitted = inputs.store, inputs.catalog, inputs.admitted
-    if not (current := read_pointer(store).value):
+    catalog, admitted = inputs.catalog, inputs.admitted
+    with suppress(TooLittleDataError):
+        plan(inputs, max(days))  # a mistake in the config stops the backfill, rather than each of its days
+    if not catalog.current:
         return [], list(days)
+    unsound = set(damaged_days(inputs.store, catalog))
+    # A commit is also what moves the pointer and drops withdrawn dates.
+    if max(days) >= (admitted.last_day(catalog.current.as_of) or date.min) or admitted.withdrawn(catalog):
+        unsound.add(max(days))
 
     def is_right(day: date) -> bool:
-        # A commit is also what moves the pointer and drops withdrawn dates.
-        if day == max(days) and (day >= (admitted.last_day(current.as_of) or day) or admitted.withdrawn(catalog)):
-            return False
-        with suppress(TooLittleDataError):
-            return catalog.history.get(day) == plan(inputs, day).entry and history_is_intact(store, catalog, day)
+        with suppress(TooLittleDataError, ConfigError):
+            return day in catalog.history and catalog.history[day] == plan(inputs, day).entry
         return False
 
-    done = {day: DayResult(day, catalog.history[day].release_id) for day in days if is_right(day)}
+    done = {
+        day: DayResult(day, catalog.history[day].release_id) for day in days if day not in unsound and is_right(day)
+    }
     return list(done.values()), [day for day in days if day not in done]
 
 
-def _publish_in_pool(inputs: RunInputs, days: Sequence[date]) -> Iterator[DayResult]:
+def _publish_in_pool(inputs: RunInputs, days: Sequence[date], progress: Progress, step: str) -> list[DayResult]:
     own, *others = split_days(days, worker_count(len(days))) or [[]]
-    if not others:
-        yield from _publish(inputs, own)
-        return
-    with process_pool(len(others)) as pool:
-        shares = [pool.submit(publish_days, inputs.config, one, change_cohort=inputs.change_cohort) for one in others]
-        yield from _publish(inputs, own)
-        for share in as_completed(shares):
-            yield from share.result()
+    results = []
+    with process_pool(len(others)) if others else nullcontext() as pool:
+        shares = [pool.submit(_publish_share, inputs.config, inputs.safeguards, one) for one in others if pool]
+        for result in chain(_publish(inputs, own), (one for share in as_completed(shares) for one in share.result())):
+            results.append(result)
+            progress(step, len(results), len(days))
+    return results
+
+
+def _publish_share(config: Config, safeguards: Safeguards, days: Sequence[date]) -> list[DayResult]:
+    return list(_publish(RunInputs(config, safeguards), days))
 
 
 def _publish(inputs: RunInputs, days: Sequence[date]) -> Iterator[DayResult]:
     for day, outcome in publish_each(inputs, days):
-        if isinstance(outcome, Exception):
+        if isinstance(outcome, EigenscoutError):
             yield DayResult(day, None, problem=str(outcome))
         else:
             yield DayResult(day, outcome.release.manifest.release_id, outcome.built)

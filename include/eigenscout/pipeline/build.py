@@ -1,24 +1,31 @@
 """The second step of publishing: from a plan to the files of its release."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
 
 import pyarrow as pa
 
+from eigenscout.core.check import CheckResult
 from eigenscout.core.cohort import Cohort
 from eigenscout.core.features import Timeline
+from eigenscout.core.matches import Finding
 from eigenscout.core.table import Table
+from eigenscout.errors import EigenscoutError
 from eigenscout.ingest.segments import Segments
 from eigenscout.models.axis_history import AxesMemo, AxisHistory, find_axis_history
 from eigenscout.models.fit import FittedModel, fit
 from eigenscout.models.job import FitJob
-from eigenscout.pipeline.plan import ReleasePlan, RunInputs
+from eigenscout.pipeline.plan import DAY_ERRORS, ReleasePlan, RunInputs
 from eigenscout.publish.encoding import encode_release, gather_tables
+from eigenscout.publish.release import ReleaseFiles
 from eigenscout.store.store import AXES
 from eigenscout.system.workers import MOST_THREADS, thread_pool
-from eigenscout.validation.features import check_features
-from eigenscout.validation.outputs import check_outputs
+from eigenscout.validation.features import judge_features
+from eigenscout.validation.matches import match_results
+from eigenscout.validation.outputs import judge_outputs
 
 THREADS_FROM_MATCHES = 5000  # with fewer, the arrays are so short that threads only fight over the interpreter
 
@@ -32,9 +39,16 @@ class BuildCache:
         self._timelines: dict[tuple[str, Cohort], Timeline] = {}
         self._memos: dict[str, AxesMemo] = {}
 
-    @cached_property
-    def totals(self) -> Callable[[date], dict[Table, pa.Table]]:
-        return self._inputs.sport.totals(self.matches, self._load)
+    def totals(self, day: date) -> dict[Table, pa.Table]:
+        return self._totals(day) if self._inputs.has_matches else {}
+
+    def match_checks(self, plan: ReleasePlan) -> list[CheckResult]:
+        """What the gate of the `validate` task has found in the release's matches."""
+        inputs, findings = self._inputs, [Finding(row.check, row.detail) for row in plan.findings]
+        if not inputs.has_matches:
+            return []
+        matches = inputs.admitted.up_to(plan.entry.as_of)
+        return match_results(matches, self._load, inputs.sport, inputs.config.expectations, findings)
 
     def timeline(self, name: str, cohort: Cohort) -> Timeline:
         if (name, cohort) not in self._timelines:
@@ -51,23 +65,71 @@ class BuildCache:
         if changed := {f"{AXES}/{name}": memo.dump() for name, memo in self._memos.items() if memo.changed}:
             self._inputs.store.files.write(changed)
 
+    @cached_property
+    def _totals(self) -> Callable[[date], dict[Table, pa.Table]]:
+        return self._inputs.sport.totals(self.matches, self._load)
 
-def build(plan: ReleasePlan, cache: BuildCache, models: Sequence[FittedModel] = ()) -> dict[str, bytes]:
-    """`models` are the fits of `fit_jobs`, where other tasks have made them."""
-    with thread_pool() as threads:
-        totals = threads.submit(lambda: cache.totals(plan.entry.as_of) if plan.inputs.has_matches else {})
-        models = models or [fit(job) for job in fit_jobs(plan, cache)]
-    tables = gather_tables(models, totals.result(), plan.findings)
-    check_outputs(tables, models, plan.inputs.config.expectations)
-    return encode_release(plan.draft_manifest, models, tables)
+
+@dataclass(frozen=True)
+class StagedFits:
+    """What the tasks `features` and `fit` made for a release."""
+
+    release_id: str
+    jobs: Sequence[FitJob]
+    models: Sequence[FittedModel]
+
+
+def build(
+    plans: Sequence[ReleasePlan], cache: BuildCache, staged: StagedFits | None = None
+) -> dict[ReleasePlan, ReleaseFiles | EigenscoutError]:
+    """Each plan's files, or the error that stops its day."""
+    try:
+        return _build_together(plans, cache, staged)
+    except DAY_ERRORS as error:  # a check could not even run, perhaps on only one of the days
+        if len(plans) == 1:
+            return {plans[0]: error}
+        return {plan: build([plan], cache, staged)[plan] for plan in plans}
 
 
 def fit_jobs(plan: ReleasePlan, cache: BuildCache) -> list[FitJob]:
-    """Each model's validated feature table, with what its fit must know of earlier days."""
+    """Each model's feature table, with what its fit must know of earlier days."""
     with thread_pool(MOST_THREADS if len(cache.matches) >= THREADS_FROM_MATCHES else 1) as threads:
-        jobs = list(threads.map(lambda name: _fit_job(name, plan, cache), plan.inputs.config.models))
-    check_features([job.table for job in jobs], plan.inputs.config.expectations)
-    return jobs
+        return list(threads.map(lambda name: _fit_job(name, plan, cache), plan.inputs.config.models))
+
+
+def _build_together(
+    plans: Sequence[ReleasePlan], cache: BuildCache, staged: StagedFits | None
+) -> dict[ReleasePlan, ReleaseFiles | EigenscoutError]:
+    """Features, gate, fit, gate, encoding. Each gate judges all the days in one pass."""
+    results: dict[ReleasePlan, ReleaseFiles | EigenscoutError] = {}
+    expectations = plans[0].inputs.config.expectations
+    given = {plan: staged for plan in plans if staged and staged.release_id == plan.entry.release_id}
+    jobs, checks, outputs = {}, {}, {}
+
+    @contextmanager
+    def failing_alone(plan: ReleasePlan) -> Iterator[None]:
+        try:
+            yield
+        except DAY_ERRORS as error:
+            results[plan] = error
+
+    with thread_pool(1) as beside:
+        totals = {plan: beside.submit(cache.totals, plan.entry.as_of) for plan in plans}
+        for plan in plans:
+            with failing_alone(plan):
+                jobs[plan] = given[plan].jobs if plan in given else fit_jobs(plan, cache)
+        for plan, report in zip(jobs, judge_features(list(jobs.values()), expectations), strict=True):
+            with failing_alone(plan):
+                checks[plan] = report.require(cache.match_checks(plan))
+                models = given[plan].models if plan in given else [fit(job) for job in jobs[plan]]
+                outputs[plan] = gather_tables(models, totals[plan].result(), plan.findings), models
+    jobs.clear()
+    for plan, report in zip(outputs, judge_outputs(list(outputs.values()), expectations), strict=True):
+        with failing_alone(plan):
+            tables, models = outputs[plan]
+            files = encode_release(plan.draft_manifest, models, tables, report.require(checks[plan]))
+            results[plan] = ReleaseFiles(dict(files))
+    return results
 
 
 def _fit_job(name: str, plan: ReleasePlan, cache: BuildCache) -> FitJob:

@@ -1,76 +1,118 @@
-"""The last step of publishing: decide what a release changes in `published/`, given what other runs have done."""
+"""The last step of publishing: decide what releases change in `published/`, given what other runs have done."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
 
-from eigenscout.errors import PinnedError
+from eigenscout.errors import PinnedError, StoreError
 from eigenscout.pipeline.plan import ReleasePlan, RunInputs, check_cohorts
-from eigenscout.publish.catalog import Catalog, Pointer
-from eigenscout.publish.commit import publish_transaction
+from eigenscout.publish.catalog import Catalog
 from eigenscout.publish.quality import QualityRow
-from eigenscout.publish.release import Release
+from eigenscout.publish.release import Release, ReleaseFiles, find_release, stored_files
+from eigenscout.publish.transaction import PublishTransaction, publish_transaction
 from eigenscout.store.files import OvertakenError
-from eigenscout.store.store import LEDGER
+from eigenscout.store.store import LEDGER, RELEASES
 
 
 @dataclass(frozen=True)
 class Outcome:
     release: Release
-    built: bool  # this run wrote the release
+    built: bool  # this run made the release
     is_current: bool
     became_current: bool
     excluded: int  # matches that `exclude_matches` keeps out
     quarantined: tuple[QualityRow, ...]
-    outdated: tuple[date, ...]  # dates of history that a backfill would replace
+    outdated: tuple[date, ...] = ()  # dates of history that still have earlier matches or settings
+    republished: tuple[date, ...] = ()  # those that had, and that this run replaced
+    not_rebuilt: Mapping[date, str] = field(default_factory=dict)  # why some of `outdated` cannot be replaced
 
 
-def commit(plan: ReleasePlan, files: Mapping[str, bytes]) -> Outcome:
-    """Store the release, unless it is there already, and put it in history. The latest also becomes current."""
-    inputs, entry, config = plan.inputs, plan.entry, plan.inputs.config
-    with publish_transaction(inputs.store) as transaction:
-        catalog, before = transaction.catalog, transaction.current
+def commit(inputs: RunInputs, releases: Mapping[ReleasePlan, ReleaseFiles]) -> dict[date, Outcome | PinnedError]:
+    """Store `releases`, given the latest first, and put them in history. The latest in the store becomes current."""
+    store, keep, entries = inputs.store, inputs.config.keep_releases, [plan.entry for plan in releases]
+    with publish_transaction(store) as transaction:
+        catalog = transaction.catalog
         _check_not_overtaken(inputs, catalog)
-        check_cohorts(plan, catalog)
-        stored = transaction.verified(entry.release_id)
-        verified = stored or transaction.write(entry, files)
-        catalog.releases[entry.release_id] = verified.entry
-        is_latest = _is_latest(inputs, entry.as_of, before)
-        held_back = is_latest and catalog.pinned not in (None, entry.release_id)
-        if not held_back:
-            (transaction.make_current if is_latest else transaction.enter_in_history)(verified)
-            catalog.cohorts |= plan.cohorts
-        if is_latest and not held_back:
-            catalog.settings_id, catalog.excluded = inputs.settings_id, config.exclude_matches
-        if not catalog.pinned and inputs.has_matches and catalog.excluded == config.exclude_matches:
-            # The current date stays, as outdated, until a run replaces its release.
-            shown = transaction.current and transaction.current.as_of
-            transaction.drop_history([day for day in inputs.admitted.withdrawn(catalog) if day != shown])
-        transaction.prune(config.keep_releases, sparing=entry.release_id)
-    if held_back:
-        raise PinnedError(
+        _check_ledger_is_not_older(inputs, catalog)
+        for plan in releases:
+            check_cohorts(plan, catalog)
+        stored = {plan: files for plan in releases if (files := stored_files(store, plan.entry.release_id))}
+        # A backfill's early days would be pruned at once, so they go straight into history.
+        wanted = {entries[0].release_id, *transaction.retained(keep, entries)}
+        new = {plan.entry: files for plan, files in releases.items() if plan not in stored}
+        transaction.write_releases({entry: files for entry, files in new.items() if entry.release_id in wanted})
+        outcomes = {
+            plan.entry.as_of: _place(transaction, plan, stored.get(plan, files), built=plan not in stored)
+            for plan, files in releases.items()
+        }
+        transaction.mend_history()
+        if not catalog.unconfirmed:
+            _drop_withdrawn(inputs, transaction)
+            transaction.prune(transaction.retained(keep, entries))
+        catalog.unconfirmed = False
+    return outcomes
+
+
+def _place(
+    transaction: PublishTransaction, plan: ReleasePlan, files: ReleaseFiles, *, built: bool
+) -> Outcome | PinnedError:
+    inputs, entry, catalog = plan.inputs, plan.entry, transaction.catalog
+    before = catalog.current
+    # The current date itself falls back when its matches are withdrawn.
+    standing = before and (inputs.admitted.last_day(before.as_of) if inputs.has_matches else before.as_of)
+    is_latest = not standing or entry.as_of >= standing
+    if not is_latest:
+        transaction.enter_in_history(entry, files)
+        catalog.cohorts = plan.cohorts | catalog.cohorts
+    elif catalog.pinned in (None, entry.release_id):
+        transaction.make_current(entry, files)
+        catalog.cohorts |= plan.cohorts
+        catalog.settings_id, catalog.excluded = inputs.settings_id, inputs.config.exclude_matches
+    else:
+        return PinnedError(
             f"The release {entry.release_id} was built but not committed, because a rollback has pinned "
             f"{catalog.pinned}. To lift the pin: eigenscout unpin --store {inputs.store}"
         )
     return Outcome(
-        verified.release,
-        built=not stored,
+        Release(files.manifest, inputs.store.files, f"{RELEASES}/{entry.release_id}/", inputs.store),
+        built=built,
         is_current=is_latest,
-        became_current=transaction.current != before,
+        became_current=is_latest and (not before or before.release_id != entry.release_id),
         excluded=inputs.admitted.excluded,
         quarantined=tuple(inputs.quarantined),
-        outdated=tuple(inputs.admitted.outdated(catalog, inputs.settings_id) if inputs.has_matches else ()),
     )
 
 
+def _drop_withdrawn(inputs: RunInputs, transaction: PublishTransaction) -> None:
+    catalog = transaction.catalog
+    if not catalog.pinned and inputs.has_matches and catalog.excluded == inputs.config.exclude_matches:
+        # The current date stays, as outdated, until a run replaces its release.
+        shown = catalog.current and catalog.current.as_of
+        transaction.drop_history([day for day in inputs.admitted.withdrawn(catalog) if day != shown])
+
+
 def _check_not_overtaken(inputs: RunInputs, catalog: Catalog) -> None:
-    """Newer matches, or a newer players table or sheet, may have been published while this release was built."""
+    """Newer matches, or a newer players table or sheet, may have been published while these releases were built."""
     other_settings = catalog.settings_id not in (inputs.catalog.settings_id, inputs.settings_id)
     if other_settings or inputs.store.files.version(LEDGER) != inputs.ledger_version:
         raise OvertakenError("Other runs kept changing the store while this release was built. Run again.")
 
 
-def _is_latest(inputs: RunInputs, as_of: date, current: Pointer | None) -> bool:
-    """Whether a release should be current. The current date itself falls back when its matches are withdrawn."""
-    standing = current and (inputs.admitted.last_day(current.as_of) if inputs.has_matches else current.as_of)
-    return not standing or as_of >= standing
+def _check_ledger_is_not_older(inputs: RunInputs, catalog: Catalog) -> None:
+    """Whatever set the catalog back, such as restoring a backup, may have taken matches from the ledger too."""
+    if not catalog.unconfirmed or inputs.safeguards.accept_withdrawals or not catalog.current:
+        return
+    if not (release := find_release(inputs.store, catalog.current.release_id)) or not catalog.current.matches:
+        return
+    manifest, admitted = release.manifest, inputs.admitted
+    count = len(admitted.up_to(manifest.as_of))
+    # The matches of a release of 0.1.0 may since have been given other digests.
+    differs = manifest.settings_id and admitted.digests.get(manifest.as_of) != catalog.current.matches
+    if differs or count < manifest.inputs.matches:
+        raise StoreError(
+            f"The private files of {inputs.store} were missing, or are older than its published tables. The release "
+            f"{manifest.release_id} was made from {manifest.inputs.matches:,} matches, and the {count:,} that the "
+            "store now holds up to its date are not the same. Nothing was published. Restore private/ and recovery/ "
+            "from a newer backup, or run with a source that has every match. To publish what is left, add "
+            "--accept-withdrawals."
+        )

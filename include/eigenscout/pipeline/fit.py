@@ -1,4 +1,4 @@
-"""Fit one feature table into a folder, outside any store: the work of `eigenscout fit` and of PCAOperator."""
+"""Fit one feature table into a folder: the `fit` task, and the work of `eigenscout fit`."""
 
 import re
 from datetime import UTC, date, datetime
@@ -8,15 +8,17 @@ from eigenscout.core.digest import digest
 from eigenscout.core.matches import Finding
 from eigenscout.errors import StoreError
 from eigenscout.models.fit import FittedModel, fit
-from eigenscout.models.job import FitJob
+from eigenscout.models.job import FitJob, job_from_parquet
 from eigenscout.publish.encoding import encode_release, gather_tables
-from eigenscout.publish.manifest import MANIFEST, Inputs, Manifest
-from eigenscout.publish.release import Release, is_published_table, open_folder, read_manifest
+from eigenscout.publish.manifest import MANIFEST, Inputs, Manifest, checksum, read_manifest
+from eigenscout.publish.release import Release, open_folder, release_id_in
 from eigenscout.store.files import Files, open_files
 from eigenscout.system.locations import StorageOptions, display
-from eigenscout.tables import MODEL_TABLES, QUALITY
-from eigenscout.validation.features import check_features
-from eigenscout.validation.outputs import check_outputs
+from eigenscout.tables import CHECKS, MODEL_TABLES, QUALITY
+from eigenscout.validation.features import judge_features
+from eigenscout.validation.outputs import judge_outputs
+
+_FIT_ID = re.compile(r"[0-9a-f]{12}")  # the id of a store's release begins with its date
 
 
 def fit_to_folder(
@@ -27,49 +29,79 @@ def fit_to_folder(
     as_of: date | None = None,
     validate: bool = True,
 ) -> Release:
-    """`as_of` defaults to today. Turn `validate` off only where other tasks run the gates, as in the nightly DAG."""
+    """`as_of` defaults to today. Turn `validate` off only where other tasks run the gates."""
     files = open_files(out, storage_options)
     _check_nothing_is_lost(files)
-    if validate:
-        check_features([job.table])
+    checks = judge_features([[job]])[0].require() if validate else ()
     model = fit(job)
     settings = {job.table.model: {"threshold": job.threshold, "standardize": job.standardize}}
     content = job.table.digest
     draft = Manifest(
         digest(__version__, content, settings, job.axis_history)[:12],
         as_of or datetime.now(UTC).date(),
+        settings_id=digest(__version__, settings, [feature.name for feature in job.table.features]),
         inputs=Inputs(digests={"features": content}),
         config={"models": settings},
     )
     tables = gather_tables([model], {}, ())
     if validate:
-        check_outputs(tables, [model], ())
-    encoded = encode_release(draft, [model], tables)
-    manifest = encoded.pop(MANIFEST)
-    files.write(encoded)
-    files.write({MANIFEST: manifest})
+        checks = judge_outputs([(tables, [model])])[0].require(checks)
+    files.write_each(encode_release(draft, [model], tables, checks))
     return open_folder(out, storage_options)
 
 
+def fit_staged(
+    source: str, out: str, storage_options: StorageOptions | None = None, as_of: date | None = None
+) -> Release:
+    """Fit a table that the `features` task wrote. The `publish` task runs the gates, once for all the models."""
+    return fit_to_folder(read_staged_job(source, storage_options), out, storage_options, as_of=as_of, validate=False)
+
+
+def read_staged_job(source: str, storage_options: StorageOptions | None = None) -> FitJob:
+    folder, _, name = source.rpartition("/")
+    if not (found := open_files(folder or ".", storage_options).read(name)):
+        raise StoreError(
+            f"The feature table {display(source)} is missing. Clear the task `features`, so that it runs again. "
+            "If that does not help, the workers do not share the store: put it on S3 or on a shared volume."
+        )
+    if not (job := job_from_parquet(found.content)):
+        raise StoreError(f"{display(source)} is damaged, or is not from the task `features`. Clear that task.")
+    return job
+
+
 def read_fit(folder: str, storage_options: StorageOptions | None = None) -> FittedModel:
-    """What `fit_to_folder` wrote."""
-    release = open_folder(folder, storage_options)
+    """What `fit_staged` wrote."""
+    try:
+        release = open_folder(folder, storage_options)
+        tables = {table.name: release.table(table.name, table.schema.names) for table in MODEL_TABLES}
+        findings = release.table(QUALITY.name, ["check", "detail"]).to_pylist()
+    except StoreError as error:
+        cause = str(error).partition(". ")[0]
+        raise StoreError(f"A fit is damaged: {cause}. Nothing was published. Trigger a new run.") from error
     [(name, summary)] = release.manifest.models.items()
-    tables = {table.name: release.table(table.name, table.schema.names) for table in MODEL_TABLES}
-    findings = release.table(QUALITY.name, ["check", "detail"]).to_pylist()
     return FittedModel(name, tables, tuple(Finding(**finding) for finding in findings), summary)
 
 
 def _check_nothing_is_lost(files: Files) -> None:
-    """An earlier fit may be replaced, but not a user's own players.parquet or manifest.json."""
+    """An earlier fit may be replaced, but not a user's own file, nor a copy of a store's release."""
     if re.search(r"/published/(current|history|releases)(/|$)", files.root):
         raise StoreError(f"{display(files.root)} is among a store's published tables. Choose another folder.")
-    found = files.read_many(f"{table.name}.parquet" for table in (*MODEL_TABLES, QUALITY))
-    foreign = [name for name, content in found.items() if content and not is_published_table(content)]
-    if files.version(MANIFEST) and not read_manifest(files, ""):
-        foreign.append(MANIFEST)
-    if foreign:
-        raise StoreError(
-            f"{display(files.root)} holds {foreign[0]}, which eigenscout did not write and will not replace. "
-            "Choose another folder."
-        )
+    earlier = read_manifest(files, "")
+    for name in (*(f"{table.name}.parquet" for table in (*MODEL_TABLES, QUALITY, CHECKS)), MANIFEST):
+        if (found := files.read(name)) and not _is_from_a_fit(name, found.content, earlier):
+            raise StoreError(
+                f"{display(files.root)} holds {name}, which eigenscout did not write there and will not replace. "
+                "Choose another folder."
+            )
+
+
+def _is_from_a_fit(name: str, content: bytes, earlier: Manifest | None) -> bool:
+    if name == MANIFEST:
+        return bool(earlier and _FIT_ID.fullmatch(earlier.release_id))
+    if earlier and name in earlier.files and earlier.files[name].sha256 == checksum(content):
+        return True
+    # A fit that was killed may have left tables but no manifest. A table that has the manifest's id has been edited.
+    release_id = release_id_in(content)
+    if release_id is None or (earlier and release_id == earlier.release_id):
+        return False
+    return not release_id or bool(_FIT_ID.fullmatch(release_id))

@@ -27,8 +27,17 @@ def run(
     *,
     accept_withdrawals: bool = False,
     change_cohort: bool = False,
+    republish: bool = True,
     progress: Progress = silent,
 ) -> Run:
-    """Ingest, validate, fit and publish as of `day`, by default today in UTC."""
+    """Ingest, validate, fit and publish as of `day`, by default today in UTC. Then replace any outdated history."""
     changes = validate(config, accept_withdrawals=accept_withdrawals, progress=progress)
-    return Run(changes, publish(config, day or today(), change_cohort=change_cohort, progress=progress))
+    outcome = publish(
+        config,
+        day or today(),
+        change_cohort=change_cohort,
+        accept_withdrawals=accept_withdrawals,
+        republish=republish,
+        progress=progress,
+    )
+    return Run(changes, outcome)

@@ -4,19 +4,21 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from datetime import date, timedelta
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from eigenscout import __version__
 from eigenscout.config import Config
 from eigenscout.core.cohort import Cohort
 from eigenscout.core.digest import digest
-from eigenscout.errors import ConfigError, TooLittleDataError
+from eigenscout.errors import ConfigError, TooLittleDataError, ValidationError
 from eigenscout.ingest.guards import describe
 from eigenscout.ingest.ledger import read_ledger
 from eigenscout.pipeline.admitted import AdmittedMatches
-from eigenscout.publish.catalog import Catalog, ReleaseEntry, read_catalog, read_pointer
+from eigenscout.publish.catalog import Catalog, ReleaseEntry, read_catalog
 from eigenscout.publish.manifest import Inputs, Manifest
 from eigenscout.publish.quality import QualityRow, noted, quarantined
+from eigenscout.publish.release import find_release
 from eigenscout.sheets.settings import SheetModel
 from eigenscout.sports.registry import sport_of
 from eigenscout.store import Store
@@ -25,11 +27,23 @@ if TYPE_CHECKING:
     from eigenscout.core.features import FeatureTable
 
 
+# What may stop one day and not another.
+DAY_ERRORS = (TooLittleDataError, ValidationError, ConfigError)
+
+
+@dataclass(frozen=True)
+class Safeguards:
+    """Those that the user has lifted."""
+
+    change_cohort: bool = False
+    accept_withdrawals: bool = False
+
+
 class RunInputs:
     """All that releases are made from, as it stood at one moment: the config, its side inputs and the matches."""
 
-    def __init__(self, config: Config, *, change_cohort: bool = False) -> None:
-        self.config, self.change_cohort = config, change_cohort
+    def __init__(self, config: Config, safeguards: Safeguards | None = None) -> None:
+        self.config, self.safeguards = config, safeguards or Safeguards()
         self.store = Store(config.store, config.storage_options)
         self.sport = sport_of(config)
         self.catalog = read_catalog(self.store)[0]  # before the side inputs, so that they are no older than it
@@ -39,14 +53,22 @@ class RunInputs:
         # A sheet counts by its content, and not by where it lies.
         self.settings = {name: one.model_dump(mode="json", exclude={"sheet"}) for name, one in config.models.items()}
         self.settings_id = digest(__version__, list(self.settings.items()), self.side_inputs)
+        self.expectations = [rule.model_dump(mode="json") for rule in config.expectations]
         self.ledger, document = read_ledger(self.store)
         self.ledger_version = document.version
         self.admitted = AdmittedMatches(self.ledger, config.exclude_matches)
         self.quarantined = quarantined(self.ledger, config.exclude_matches)
         self.notes = noted(self.ledger, self.admitted.matches)
 
+    @cached_property
+    def forgotten(self) -> list[str]:
+        """The side tables, such as `players`, that the current release was made with and this run lacks."""
+        release = find_release(self.store, self.catalog.current.release_id) if self.catalog.current else None
+        used = release.manifest.inputs.digests if release and self.has_matches else {}
+        return [name for name in used if name not in ("matches", *self.side_inputs) and not name.startswith("sheet:")]
 
-@dataclass(frozen=True)
+
+@dataclass(frozen=True, eq=False)
 class ReleasePlan:
     inputs: RunInputs
     entry: ReleaseEntry
@@ -59,14 +81,14 @@ class ReleasePlan:
 def plan(inputs: RunInputs, day: date) -> ReleasePlan:
     config, admitted, as_of = inputs.config, inputs.admitted, as_of_date(inputs, day)
     findings = (*inputs.quarantined, *(row for played, row in inputs.notes if played <= as_of))
-    rules = [rule.model_dump(mode="json") for rule in config.expectations]
-    matches = admitted.digests.get(as_of, "")
+    matches, rules = admitted.digests.get(as_of, ""), inputs.expectations
     content = digest(matches, inputs.settings_id, rules, [row.content() for row in findings])
     entry = ReleaseEntry(f"{as_of:%Y%m%d}-{content[:12]}", as_of, matches, inputs.settings_id)
     sources = tuple(sorted(source.name for source in inputs.ledger.sources))
     draft = Manifest(
         entry.release_id,
         as_of,
+        inputs.settings_id,
         inputs.sport.credit if inputs.has_matches else "",
         Inputs(sources, len(admitted.up_to(as_of)), ({"matches": matches} if matches else {}) | inputs.side_inputs),
         {"models": inputs.settings, "exclude_matches": config.exclude_matches, "expectations": rules},
@@ -81,8 +103,7 @@ def as_of_date(inputs: RunInputs, day: date) -> date:
     """The last match day up to `day`."""
     if not inputs.has_matches:
         # A sheet has no dates, so it counts from the first run that sees it as it is.
-        current = read_pointer(inputs.store).value
-        seen = inputs.catalog.releases.get(current.release_id) if current else None
+        seen = inputs.catalog.current
         return seen.as_of if seen and seen.settings_id == inputs.settings_id and seen.as_of <= day else day
     if as_of := inputs.admitted.last_day(day):
         return as_of
@@ -94,15 +115,21 @@ def as_of_date(inputs: RunInputs, day: date) -> date:
 
 
 def check_cohorts(planned: ReleasePlan, catalog: Catalog) -> None:
-    """A model that kept its name but changed its players would mix two stories in one history."""
-    if planned.inputs.change_cohort:
+    """A forgotten option would otherwise replace a model, and all of its history, with another."""
+    if planned.inputs.safeguards.change_cohort:
         return
+    if forgotten := planned.inputs.forgotten:
+        raise ConfigError(
+            f"The current release was made with {' and '.join(f'--{name}' for name in forgotten)}, which this run "
+            f"lacks, so it would publish a poorer model. Give it again, or set `{forgotten[0]}` in the config. "
+            "To go without it, run with --change-cohort."
+        )
     for name, cohort in planned.cohorts.items():
         known = catalog.cohorts.get(name, cohort)
         if known != cohort and any(known.holds(one) != cohort.holds(one) for one in planned.inputs.admitted.matches):
             raise ConfigError(
                 f"In this store, model '{name}' was last fitted on {known}; this run asks for {cohort}. "
-                "Use another store or model name, or run with --change-cohort and then backfill its history."
+                "Use another store or model name, or run with --change-cohort, which replaces its history."
             )
 
 

@@ -1,23 +1,28 @@
-"""The `publish` task: plan, build, commit."""
+"""The `publish` task: plan, build and commit one date, and then whatever that leaves outdated in history."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+import logging
+from dataclasses import replace
 from datetime import date
 from typing import TYPE_CHECKING
 
 from eigenscout.config import Config
 from eigenscout.core.progress import Progress, silent
-from eigenscout.errors import PinnedError, StoreError, TooLittleDataError
-from eigenscout.pipeline.commit import Outcome, commit
-from eigenscout.pipeline.plan import RunInputs, plan
-from eigenscout.publish.release import stored_files
-from eigenscout.store.files import OvertakenError
+from eigenscout.errors import EigenscoutError
+from eigenscout.pipeline.backfill import republish_outdated
+from eigenscout.pipeline.commit import Outcome
+from eigenscout.pipeline.days import publish_each
+from eigenscout.pipeline.plan import RunInputs, Safeguards
+from eigenscout.publish.catalog import read_catalog
+from eigenscout.publish.manifest import MANIFEST
+from eigenscout.store.store import LEDGER
+from eigenscout.system.locations import display
 
 if TYPE_CHECKING:
-    from eigenscout.models.fit import FittedModel
+    from eigenscout.pipeline.build import StagedFits
 
-ATTEMPTS = 20  # for each day
+log = logging.getLogger(__name__)
 
 
 def publish(
@@ -27,53 +32,47 @@ def publish(
     release_id: str = "",
     folder: str | None = None,
     change_cohort: bool = False,
+    accept_withdrawals: bool = False,
+    republish: bool = True,
     progress: Progress = silent,
 ) -> Outcome:
     """Publish the fits in `folder` as `release_id`. Where they are missing or overtaken, fit afresh."""
-    inputs = RunInputs(config, change_cohort=change_cohort)
-    fits = {release_id: _collect_fits(inputs, folder)} if folder else {}
+    inputs = RunInputs(config, Safeguards(change_cohort, accept_withdrawals))
     progress("Publishing", 0, 0)
-    [(_, outcome)] = publish_each(inputs, [day], fits)
-    if isinstance(outcome, Exception):
+    [(_, outcome)] = publish_each(inputs, [day], _read_staged(inputs, release_id, folder) if folder else None)
+    if isinstance(outcome, EigenscoutError):
         raise outcome
     if folder:
         inputs.store.files.delete_folder(folder)
-    return outcome
+    if not inputs.has_matches:
+        return outcome
+    if inputs.store.files.version(LEDGER) != inputs.ledger_version:
+        inputs = RunInputs(config, inputs.safeguards)
+    republished = []
+    # A sheet has no past, so only a backfill that is asked for may put today's sheet into earlier dates.
+    if republish and outcome.is_current and not inputs.sheets:
+        republished = republish_outdated(inputs, outcome.release.manifest.as_of, progress)
+    catalog = read_catalog(inputs.store)[0]
+    outdated = inputs.admitted.outdated(catalog, inputs.settings_id)
+    reasons = inputs.admitted.not_rebuilt(catalog, outdated)
+    return replace(outcome, republished=tuple(republished), outdated=tuple(outdated), not_rebuilt=reasons)
 
 
-def publish_each(
-    inputs: RunInputs, days: Sequence[date], fits: Mapping[str, Sequence[FittedModel]] = {}
-) -> Iterator[tuple[date, Outcome | TooLittleDataError | PinnedError]]:
-    """Publish `days`, the latest first. `fits` holds the models that other tasks have fitted, by release id."""
-    remaining, attempts, cache = sorted(days), 0, None
-    while remaining:
-        result: Outcome | TooLittleDataError | PinnedError
-        try:
-            planned = plan(inputs, remaining[-1])
-            if not (files := stored_files(inputs.store, planned.entry.release_id)):
-                from eigenscout.pipeline.build import BuildCache, build  # a night with nothing new never loads it
+def _read_staged(inputs: RunInputs, release_id: str, folder: str) -> StagedFits | None:
+    """Raises an error where a file is damaged, since whatever damaged it may have harmed others."""
+    from eigenscout.pipeline.build import StagedFits
+    from eigenscout.pipeline.fit import read_fit, read_staged_job
 
-                cache = cache or BuildCache(inputs, remaining[-1])
-                files = build(planned, cache, fits.get(planned.entry.release_id, ()))
-            result = commit(planned, files)
-        except (TooLittleDataError, PinnedError) as error:
-            result = error
-        except OvertakenError:
-            if (attempts := attempts + 1) == ATTEMPTS:
-                raise
-            inputs, cache = RunInputs(inputs.config, change_cohort=inputs.change_cohort), None
-            continue
-        attempts = 0
-        yield remaining.pop(), result
-    if cache:
-        cache.save()
-
-
-def _collect_fits(inputs: RunInputs, folder: str) -> list[FittedModel]:
-    from eigenscout.pipeline.fit import read_fit
-
-    config = inputs.config
-    try:
-        return [read_fit(inputs.store.location(f"{folder}/{name}"), config.storage_options) for name in config.models]
-    except StoreError:
-        return []  # an earlier try of this task has used them up
+    store, options, names = inputs.store, inputs.config.storage_options, list(inputs.config.models)
+    store.require()
+    found = store.files.listing(folder)
+    needed = [f"{folder}/{name}{ending}" for name in names for ending in (".parquet", f"/{MANIFEST}")]
+    if missing := [path for path in needed if path not in found]:
+        log.warning(
+            "%s is missing, so this task fits afresh if it must. An earlier try may have used it up, or the config "
+            "may have changed since the task `features` ran.",
+            display(store.location(missing[0])),
+        )
+        return None
+    jobs = [read_staged_job(store.location(f"{folder}/{name}.parquet"), options) for name in names]
+    return StagedFits(release_id, jobs, [read_fit(store.location(f"{folder}/{name}"), options) for name in names])

@@ -1,4 +1,4 @@
-"""The state of a store, from its small files alone."""
+"""The state of a store. It reads the state files and the current release, and no match."""
 
 from datetime import date, datetime
 
@@ -7,9 +7,10 @@ from msgspec import Struct
 from eigenscout.ingest.ledger import Changes, read_ledger
 from eigenscout.models.summary import ModelSummary
 from eigenscout.pipeline.admitted import AdmittedMatches
-from eigenscout.publish.catalog import Pointer, read_catalog, read_pointer
+from eigenscout.publish.catalog import Pointer, read_catalog
 from eigenscout.publish.quality import quarantined
 from eigenscout.publish.release import find_release
+from eigenscout.publish.verify import verify_current, verify_history
 from eigenscout.store import Store
 
 
@@ -19,7 +20,7 @@ class Status(Struct, frozen=True):
     as_of: date | None
     age_days: int | None  # from `as_of` to today
     pinned: bool
-    up_to_date: bool  # the current release covers every match admitted up to today, as it now stands
+    up_to_date: bool  # the current release covers every match admitted up to today, and nothing is `damaged`
     matches: int
     newest_match: date | None
     sources: list[dict[str, str | int]]  # all that hold matches, read lately or not
@@ -29,25 +30,29 @@ class Status(Struct, frozen=True):
     quarantine: list[dict[str, str | None]]
     history_days: int
     outdated: list[date]
+    not_rebuilt: dict[date, str]  # why a run does not replace some of `outdated`
+    damaged: list[str]  # the published files, or dates of history, that are missing or changed
+    failed_checks: list[str]  # those of the current release that were not critical
+    warnings: list[str]
     releases: list[Pointer]
 
 
 def status(store: Store, today: date) -> Status:
     store.require()
-    ledger, catalog, current = read_ledger(store)[0], read_catalog(store)[0], read_pointer(store).value
-    admitted = AdmittedMatches(ledger, catalog.excluded)
+    ledger, catalog = read_ledger(store)[0], read_catalog(store)[0]
+    admitted, current = AdmittedMatches(ledger, catalog.excluded), catalog.current
     release = find_release(store, current.release_id) if current else None
-    entry = catalog.releases.get(current.release_id) if current else None
     due = admitted.last_day(max(today, current.as_of) if current else today)
+    wanted = (admitted.digests[due] if due else "", catalog.settings_id)
+    damaged = [problem.path for problem in (*verify_current(store, catalog), *verify_history(store, catalog))]
+    outdated = admitted.outdated(catalog, catalog.settings_id) if current and current.matches else []
     return Status(
         store=str(store),
         release_id=current.release_id if current else None,
         as_of=current.as_of if current else None,
         age_days=(today - current.as_of).days if current else None,
         pinned=catalog.pinned is not None,
-        up_to_date=bool(
-            entry and (entry.matches, entry.settings_id) == (admitted.digests[due] if due else "", catalog.settings_id)
-        ),
+        up_to_date=bool(current and (current.matches, current.settings_id) == wanted and not damaged),
         matches=len(admitted.matches),
         newest_match=admitted.days[-1] if admitted.days else None,
         sources=[{"name": source.name, "matches": len(source.matches)} for source in ledger.sources],
@@ -56,6 +61,10 @@ def status(store: Store, today: date) -> Status:
         changed_at=ledger.changed_at,
         quarantine=[row._asdict() for row in quarantined(ledger, catalog.excluded)],
         history_days=len(catalog.history),
-        outdated=admitted.outdated(catalog, catalog.settings_id) if admitted.days else [],
+        outdated=outdated,
+        not_rebuilt=admitted.not_rebuilt(catalog, outdated),
+        damaged=damaged,
+        failed_checks=release.manifest.warnings if release else [],
+        warnings=[],
         releases=[Pointer(one.release_id, one.as_of) for one in catalog.by_date()],
     )

@@ -3,12 +3,14 @@
 from collections.abc import Mapping, Sequence
 from datetime import date
 
-from eigenscout.core.text import labelled, shortened
+from eigenscout.core.problem import Problem
+from eigenscout.core.text import labelled, printable, shortened
 from eigenscout.ingest.ledger import Changes
 from eigenscout.models.summary import ModelSummary
 from eigenscout.pipeline.backfill import Backfill
 from eigenscout.pipeline.commit import Outcome
 from eigenscout.pipeline.status import Status
+from eigenscout.publish.quality import QualityRow
 from eigenscout.publish.release import Release
 from eigenscout.system.locations import display
 
@@ -27,15 +29,21 @@ def describe_run(outcome: Outcome, changes: Changes | None = None) -> list[str]:
     return [
         *lines,
         *describe_fit(outcome.release),
-        *labelled("Quarantine", *_first([f"{row.source}: {row.file}: {row.detail}" for row in outcome.quarantined])),
-        *_describe_outdated(outcome.outdated),
+        *_describe_kept_out(outcome.quarantined),
+        *labelled("Warnings", *getattr(changes, "warnings", ())),
+        *labelled("Republished", *([f"history of {_span(outcome.republished)}"] if outcome.republished else [])),
+        *_describe_outdated(outcome.outdated, outcome.not_rebuilt),
         *labelled("Tables", display(outcome.release.location)),
     ]
 
 
 def describe_fit(release: Release) -> list[str]:
     notes = [f"{name}: {note}" for name, notes in release.manifest.notes.items() for note in notes]
-    return describe_models(release.manifest.models) + labelled("Notes", *_first(notes))
+    return [
+        *describe_models(release.manifest.models),
+        *labelled("Notes", *_first(notes, "the quality table")),
+        *labelled("Checks", *_first([f"not met: {one}" for one in release.manifest.warnings], "the checks table")),
+    ]
 
 
 def describe_models(models: Mapping[str, ModelSummary]) -> list[str]:
@@ -43,18 +51,22 @@ def describe_models(models: Mapping[str, ModelSummary]) -> list[str]:
     for name, model in models.items():
         facts = f"{model.players:,} players, {model.fitted:,} fitted; k = {model.k} explains {model.explained:.1%}"
         frozen = f", frozen on {model.frozen_on}" if model.frozen_on else ""
-        lines += labelled(name, facts + frozen + (f" ({model.scope})" if model.scope else ""))
+        scope = ", ".join(filter(None, [model.scope, f"to {model.last_match_day}" if model.last_match_day else ""]))
+        lines += labelled(name, facts + frozen + (f" ({scope})" if scope else ""))
     return lines
 
 
 def describe_backfill(done: Backfill) -> list[str]:
-    if not (published := [result for result in done.days if result.release_id]):
-        return []
-    span, built = f"from {published[0].day} to {published[-1].day}", sum(result.built for result in published)
+    published = [result.day for result in done.days if result.release_id]
+    built = sum(result.built for result in done.days)
     return [
         *labelled("Ingest", str(done.changes)),
-        *labelled("Match days", f"{len(published):,} {span}, {built:,} built anew"),
-        *_describe_outdated(done.outdated),
+        *labelled(
+            "Match days", *([f"{len(published):,} {_range(published)}, {built:,} built anew"] if published else [])
+        ),
+        *_describe_kept_out(done.quarantined),
+        *labelled("Warnings", *getattr(done.changes, "warnings", ())),
+        *_describe_outdated(done.outdated, done.not_rebuilt),
         *labelled("History", display(done.location)),
     ]
 
@@ -64,7 +76,8 @@ def describe_status(state: Status) -> list[str]:
     if state.release_id:
         pin = "; pinned until `eigenscout unpin`" if state.pinned else ""
         lines += labelled("Release", f"{state.release_id}, as of {state.as_of}{pin}")
-        behind = "up to date with the store" if state.up_to_date else "behind the store's matches or settings"
+        fault = "some published files are not right" if state.damaged else "behind the store's matches or settings"
+        behind = "up to date with the store" if state.up_to_date else fault
         lines += labelled("Freshness", f"{state.age_days:,} days since its last match day; {behind}")
     else:
         lines += labelled("Release", "none yet")
@@ -78,24 +91,56 @@ def describe_status(state: Status) -> list[str]:
             f"{kind}: {shortened(ids, 8)}" for kind in changes.__struct_fields__ if (ids := getattr(changes, kind))
         ]
         lines += labelled("Changed", f"{state.changed_at:%Y-%m-%d %H:%M} UTC: {changes}", *lists)
-    kept_out = [f"{row['source']}: {row['file']}: {row['detail']}" for row in state.quarantine]
+    kept_out = [_kept_out(row["source"], row["file"], row["match_id"], row["detail"]) for row in state.quarantine]
     lines += labelled("Quarantine", *(kept_out or ["empty"]))
+    lines += labelled("Warnings", *state.warnings)
+    lines += labelled("Checks", *(f"not met: {one}" for one in state.failed_checks))
+    if state.damaged:
+        lines += labelled("Damaged", shortened(state.damaged, 4), "`eigenscout verify` says what a run will mend.")
     lines += labelled("History", f"{state.history_days:,} match days")
-    lines += _describe_outdated(state.outdated)
+    lines += _describe_outdated(state.outdated, state.not_rebuilt)
     if state.releases:
         lines += labelled("Releases", shortened([release.release_id for release in reversed(state.releases)], 4))
     return lines
 
 
-def _describe_outdated(days: Sequence[date]) -> list[str]:
-    if not days:
-        return []
-    return labelled(
-        "Outdated",
-        f"history of {shortened([str(day) for day in days], 10)}",
-        f"To replace it: eigenscout backfill --from {days[0]} --to {days[-1]}, with this run's options",
-    )
+def describe_problems(problems: Sequence[Problem]) -> list[str]:
+    if not problems:
+        return ["Every file is whole."]
+    left = sum(not problem.mended_by_run for problem in problems)
+    verdict = f"The next run will not mend {left:,} of these." if left else "The next run will mend all of this."
+    return [*(printable(f"{one.path} {one.fault}. {one.remedy}") for one in problems), verdict]
 
 
-def _first(lines: Sequence[str], most: int = 5) -> list[str]:
-    return [*lines[:most], *([f"and {len(lines) - most:,} more in the quality table"] if len(lines) > most else [])]
+def _describe_kept_out(rows: Sequence[QualityRow]) -> list[str]:
+    lines = [_kept_out(row.source, row.file, row.match_id, row.detail) for row in rows]
+    return labelled("Quarantine", *_first(lines, "`eigenscout status` and the quality table", 10))
+
+
+def _kept_out(source: str | None, file: str | None, match_id: str | None, detail: str | None) -> str:
+    match = f", match {match_id}" if match_id and match_id not in (file or "") else ""
+    return f"{source}: {file}{match}: {detail}"
+
+
+def _describe_outdated(days: Sequence[date], not_rebuilt: Mapping[date, str]) -> list[str]:
+    lines = []
+    if due := [day for day in days if day not in not_rebuilt]:
+        remedy = (
+            f"To replace it: eigenscout backfill --from {due[0]} --to {due[-1]}, with the current release's options"
+        )
+        lines += [f"history of {_span(due)}", remedy]
+    if kept := sorted(not_rebuilt):
+        lines += [f"history of {_span(kept)} cannot be rebuilt, and is kept as it was.", not_rebuilt[kept[-1]]]
+    return labelled("Outdated", *(part for line in lines for part in line.splitlines()))
+
+
+def _span(days: Sequence[date]) -> str:
+    return ", ".join(map(str, days)) if len(days) <= 5 else f"{len(days):,} match days {_range(days)}"
+
+
+def _range(days: Sequence[date]) -> str:
+    return f"from {days[0]} to {days[-1]}"
+
+
+def _first(lines: Sequence[str], where: str, most: int = 5) -> list[str]:
+    return [*lines[:most], *([f"and {len(lines) - most:,} more in {where}"] if len(lines) > most else [])]

@@ -1,6 +1,8 @@
 """Turn fitted models into the files of a release."""
 
-from collections.abc import Mapping, Sequence
+import io
+from collections.abc import Iterator, Mapping, Sequence
+from datetime import date
 from functools import cache
 from importlib.metadata import version
 
@@ -9,16 +11,19 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from eigenscout import __version__
-from eigenscout.core.table import Table
+from eigenscout.core.check import CheckResult
+from eigenscout.core.table import CHUNK_ROWS, Table
 from eigenscout.models.fit import FittedModel
 from eigenscout.publish.manifest import MANIFEST, Manifest, PublishedFile, checksum
 from eigenscout.publish.quality import QualityRow
-from eigenscout.tables import MODEL_TABLES, QUALITY
+from eigenscout.tables import CHECKS, MODEL_TABLES, QUALITY
+from eigenscout.validation.suites import checks_table
 
 
 def gather_tables(
     models: Sequence[FittedModel], totals: Mapping[Table, pa.Table], findings: Sequence[QualityRow]
 ) -> dict[Table, pa.Table]:
+    """Every table but `checks`, which says what was found in these."""
     notes = [
         QualityRow(model.name, None, None, one.check, one.detail, "noted") for model in models for one in model.findings
     ]
@@ -30,32 +35,50 @@ def gather_tables(
 
 
 def encode_release(
-    draft: Manifest, models: Sequence[FittedModel], tables: Mapping[Table, pa.Table]
-) -> dict[str, bytes]:
-    """Return each file's content by name, the manifest last. `draft` is the manifest so far."""
-    files = {f"{table.name}.parquet": _parquet(table, rows, draft) for table, rows in tables.items()}
+    draft: Manifest, models: Sequence[FittedModel], tables: Mapping[Table, pa.Table], checks: Sequence[CheckResult]
+) -> Iterator[tuple[str, bytes]]:
+    """Each file's name and content, one at a time. The last is `draft`, completed."""
+    listed = {}
+
+    def encode(declared: Table, rows: pa.Table) -> tuple[str, bytes]:
+        content = encode_table(declared, rows, draft.release_id, draft.as_of, draft.settings_id)
+        listed[name := f"{declared.name}.parquet"] = PublishedFile(len(rows), checksum(content))
+        return name, content
+
+    for declared, rows in (*tables.items(), (CHECKS, checks_table(checks))):
+        yield encode(declared, rows)
     manifest = msgspec.structs.replace(
         draft,
         versions=_versions(),
         models={model.name: model.summary for model in models},
         notes={model.name: [one.detail for one in model.findings] for model in models if model.findings},
-        files={name: PublishedFile(_rows_in(content), checksum(content)) for name, content in files.items()},
+        warnings=[str(result) for result in checks if not result.success and result.severity != "critical"],
+        files=listed,
     )
-    return files | {MANIFEST: msgspec.json.format(msgspec.json.encode(manifest)) + b"\n"}
+    yield MANIFEST, msgspec.json.format(msgspec.json.encode(manifest)) + b"\n"
 
 
-def _parquet(declared: Table, table: pa.Table, draft: Manifest) -> bytes:
-    stamp = [pa.repeat(value, len(table)) for value in (draft.release_id, draft.as_of)]
-    stamped = pa.Table.from_arrays([*stamp, *table.columns], schema=declared.published_schema).combine_chunks()
-    repetitive = [field.name for field in stamped.schema if field.type != pa.float64()]
-    sink = pa.BufferOutputStream()
-    # Version 2 pages would run-length encode booleans, which Power BI cannot read.
-    pq.write_table(stamped, sink, compression="snappy", data_page_version="1.0", use_dictionary=repetitive)
-    return bytes(sink.getvalue())
+def encode_table(declared: Table, rows: pa.Table, release_id: str, as_of: date, settings_id: str) -> bytes:
+    """Stamped and written a slice at a time, so that a large table is never copied whole."""
+    sink, writer = io.BytesIO(), None
+    for start in range(0, max(len(rows), 1), CHUNK_ROWS):
+        stamped = declared.published(rows.slice(start, CHUNK_ROWS), release_id, as_of, settings_id)
+        writer = writer or _writer(sink, stamped.schema)
+        writer.write_table(stamped)
+    assert writer
+    writer.close()
+    return sink.getvalue()
 
 
-def _rows_in(content: bytes) -> int:
-    return int(pq.read_metadata(pa.BufferReader(content)).num_rows)
+def _writer(sink: io.BytesIO, schema: pa.Schema) -> pq.ParquetWriter:
+    return pq.ParquetWriter(
+        sink,
+        schema,
+        compression="snappy",
+        data_page_version="1.0",  # version 2 would run-length encode booleans, which Power BI cannot read
+        use_dictionary=[field.name for field in schema if field.type != pa.float64()],
+        write_page_checksum=True,
+    )
 
 
 @cache

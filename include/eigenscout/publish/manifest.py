@@ -4,9 +4,11 @@ import hashlib
 from datetime import date
 from typing import Any
 
+import msgspec
 from msgspec import Struct
 
 from eigenscout.models.summary import ModelSummary
+from eigenscout.store.files import Files
 
 MANIFEST = "manifest.json"
 
@@ -25,13 +27,24 @@ class PublishedFile(Struct, frozen=True):
 class Manifest(Struct, frozen=True):
     release_id: str
     as_of: date
+    settings_id: str = ""  # empty in releases of 0.1.0
     credit: str = ""
     inputs: Inputs = Inputs()
     config: dict[str, Any] = {}
     versions: dict[str, str] = {}
     models: dict[str, ModelSummary] = {}
     notes: dict[str, list[str]] = {}  # by model: what was left out, and why
+    warnings: list[str] = []  # the checks that failed but were not critical
     files: dict[str, PublishedFile] = {}
+
+
+def read_manifest(files: Files, folder: str) -> Manifest | None:
+    """None if it is missing or damaged."""
+    found = files.read(folder + MANIFEST)
+    try:
+        return msgspec.json.decode(found.content, type=Manifest) if found else None
+    except (msgspec.DecodeError, UnicodeDecodeError):
+        return None
 
 
 def checksum(content: bytes) -> str:

@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import date
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 import msgspec
 
 from eigenscout.errors import StoreError
-from eigenscout.publish.catalog import history_path, read_catalog, read_pointer
+from eigenscout.publish.catalog import history_path, read_catalog, stored_pointer
 from eigenscout.publish.manifest import MANIFEST, Manifest, checksum
+from eigenscout.publish.manifest import read_manifest as read_manifest
 from eigenscout.store import Store
 from eigenscout.store.files import Files, open_files
 from eigenscout.store.store import RELEASES
@@ -20,6 +22,9 @@ from eigenscout.system.locations import StorageOptions, display
 
 if TYPE_CHECKING:
     import pyarrow as pa
+    import pyarrow.parquet as pq
+
+MANY_ROWS = 500_000  # tables of a larger release are checked one at a time, to spare memory
 
 
 @dataclass(frozen=True)
@@ -39,36 +44,47 @@ class Release:
         return f"{table}.parquet" in self.manifest.files
 
     def table(self, name: str, columns: Sequence[str] | None = None) -> pa.Table:
+        return self.parquet(name).read(columns, use_threads=False)
+
+    def parquet(self, name: str) -> pq.ParquetFile:
+        """The table's file, checked against the manifest. A release of an earlier version lacks the newer columns."""
         file = f"{name}.parquet"
-        return _parse(self._checked([file])[file], columns)
+        return _open_parquet(self._checked([file])[file])
 
     def contents(self) -> dict[str, bytes]:
         """Every table's file, checked against the manifest."""
         return self._checked(list(self.manifest.files))
+
+    def differing_files(self, folder: str | None = None) -> list[str]:
+        """The tables that are missing or changed in the release's own folder, or in a `folder` of copies."""
+        listed, folder = self.manifest.files, self.folder if folder is None else folder
+        is_large = sum(file.rows for file in listed.values()) > MANY_ROWS
+        return [
+            name
+            for names in ([[name] for name in listed] if is_large else [list(listed)])
+            for name, content in zip(names, self.files.read_many(folder + one for one in names).values(), strict=True)
+            if not self._is_listed(name, content)
+        ]
 
     def history_days(self) -> list[date]:
         """The earlier dates of the store's history that were built with this release's settings, oldest first."""
         catalog = read_catalog(self.store)[0] if self.store else None
         if not catalog or not (own := catalog.releases.get(self.manifest.release_id)):
             return []
-        return sorted(
-            day for day, one in catalog.history.items() if day < own.as_of and one.settings_id == own.settings_id
-        )
+        alike = (day for day, entry in catalog.history.items() if entry.settings_id == own.settings_id)
+        return sorted(day for day in alike if day < own.as_of)
 
     def history(self, table: str, days: Sequence[date], columns: Sequence[str] | None = None) -> list[pa.Table]:
         """The table on each of those of `days` that have it."""
         found = self.files.read_many(history_path(table, day) for day in days)
-        return [_parse(content, columns) for content in found.values() if content]
+        root = display(self.files.root)
+        return [read_table(data, f"{root}/{path}", columns) for path, data in found.items() if data is not None]
 
     def _checked(self, names: Sequence[str]) -> dict[str, bytes]:
         found = self.files.read_many(self.folder + name for name in names)
         contents = {}
         for name, content in zip(names, found.values(), strict=True):
-            if (
-                content is None
-                or name not in self.manifest.files
-                or checksum(content) != self.manifest.files[name].sha256
-            ):
+            if content is None or not self._is_listed(name, content):
                 raise StoreError(
                     f"{display(self.location)}/{name} is missing, or is not the file that its manifest lists. "
                     "Run again to rebuild it."
@@ -76,32 +92,46 @@ class Release:
             contents[name] = content
         return contents
 
+    def _is_listed(self, name: str, content: bytes | None) -> bool:
+        listed = self.manifest.files.get(name)
+        return listed is not None and content is not None and checksum(content) == listed.sha256
+
+
+@dataclass(frozen=True)
+class ReleaseFiles:
+    """A release in memory."""
+
+    contents: Mapping[str, bytes]  # by name, the manifest last
+
+    @cached_property
+    def manifest(self) -> Manifest:
+        return msgspec.json.decode(self.contents[MANIFEST], type=Manifest)
+
 
 def open_release(store: Store, wanted: str | None = None) -> Release:
     """The current release, or the one that `wanted` names by id or by as-of date."""
     store.require()
-    if wanted:
-        release_id = read_catalog(store)[0].find(wanted).release_id
-    elif pointer := read_pointer(store).value:
-        release_id = pointer.release_id
-    else:
+    if not wanted and (pointer := stored_pointer(store)) and (release := find_release(store, pointer.release_id)):
+        return release
+    catalog = read_catalog(store)[0]
+    if not (entry := catalog.find(wanted) if wanted else catalog.current):
         raise StoreError(f"Nothing is published in {store} yet. `eigenscout run` publishes.")
-    if not (release := find_release(store, release_id)):
-        raise StoreError(f"The release {release_id} is missing from {store}. Run again to rebuild it.")
+    if not (release := find_release(store, entry.release_id)):
+        raise StoreError(f"The release {entry.release_id} in {store} is missing or damaged. Run again to rebuild it.")
     return release
 
 
 def find_release(store: Store, release_id: str) -> Release | None:
     folder = f"{RELEASES}/{release_id}/"
     manifest = read_manifest(store.files, folder)
-    return Release(manifest, store.files, folder, store) if manifest else None
+    return Release(manifest, store.files, folder, store) if manifest and manifest.release_id == release_id else None
 
 
-def stored_files(store: Store, release_id: str) -> dict[str, bytes] | None:
-    """A release's files, the manifest last. None unless they are all there and unchanged."""
+def stored_files(store: Store, release_id: str) -> ReleaseFiles | None:
+    """None unless the release is there, whole and unchanged."""
     if (release := find_release(store, release_id)) and (manifest := store.files.read(release.folder + MANIFEST)):
         with suppress(StoreError):
-            return release.contents() | {MANIFEST: manifest.content}
+            return ReleaseFiles(release.contents() | {MANIFEST: manifest.content})
     return None
 
 
@@ -112,28 +142,39 @@ def open_folder(location: str, options: StorageOptions | None = None) -> Release
     return Release(manifest, files)
 
 
-def read_manifest(files: Files, folder: str) -> Manifest | None:
-    found = files.read(folder + MANIFEST)
+def read_table(content: bytes, path: str, columns: Sequence[str] | None = None) -> pa.Table:
+    """Parse a file for which there is no checksum at hand."""
+    with _damage_is_named(path):
+        file = _open_parquet(content)
+        if file.schema_arrow.names[:1] != ["release_id"]:
+            raise ValueError("it is not a table of eigenscout's")
+        rows = file.read(columns, use_threads=False)
+        rows.validate(full=True)
+        return rows
+
+
+def release_id_in(content: bytes) -> str | None:
+    """The id on a published table's rows, which is empty if it has none. None for any other file."""
+    with suppress(StoreError), _damage_is_named(""):
+        if (file := _open_parquet(content)).schema_arrow.names[:2] == ["release_id", "as_of"]:
+            first = next(file.iter_batches(1, columns=["release_id"], use_threads=False), None)
+            return str(first[0][0]) if first else ""
+    return None
+
+
+@contextmanager
+def _damage_is_named(path: str) -> Iterator[None]:
+    import pyarrow as pa
+
     try:
-        return msgspec.json.decode(found.content, type=Manifest) if found else None
-    except msgspec.DecodeError:
-        return None
+        yield
+    except (pa.ArrowException, OSError, ValueError):
+        raise StoreError(f"{path} is damaged. `eigenscout run` mends it, and `eigenscout verify` says more.") from None
 
 
-def is_published_table(content: bytes) -> bool:
-    """Whether eigenscout wrote this file."""
+def _open_parquet(content: bytes) -> pq.ParquetFile:
     import pyarrow as pa
     import pyarrow.parquet as pq
 
-    try:
-        return bool(pq.read_schema(pa.BufferReader(content)).names[:2] == ["release_id", "as_of"])
-    except (pa.ArrowException, OSError):
-        return False
-
-
-def _parse(content: bytes, columns: Sequence[str] | None) -> pa.Table:
-    import pyarrow as pa
-    import pyarrow.parquet as pq
-
-    # Not read_table, which imports pandas; nor Arrow's threads, which could still hold `content` as Python exits.
-    return pq.ParquetFile(pa.BufferReader(content), pre_buffer=False).read(columns, use_threads=False)
+    # Arrow's threads could still hold `content` as Python exits, so neither this nor any read uses them.
+    return pq.ParquetFile(pa.BufferReader(content), pre_buffer=False, page_checksum_verification=True)

@@ -54,6 +54,10 @@ class Bucket:
         with translate_io_errors("write to", self.root, StoreError):
             _at_once(lambda path: self._call("put_object", path, Body=files[path]), files)
 
+    def write_each(self, files: Iterable[tuple[str, bytes]]) -> None:
+        for path, content in files:
+            self.write({path: content})
+
     def write_folder(self, folder: str, files: Mapping[str, bytes]) -> None:
         *others, last = files
         for names in (others, [last]):

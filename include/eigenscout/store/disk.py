@@ -43,21 +43,28 @@ class Disk:
             return all(is_clutter(path) for path, _ in self._walk(""))
 
     def write(self, files: Mapping[str, bytes]) -> None:
-        with self._workbench() as bench:
+        if files:
+            self.write_each(files.items())
+
+    def write_each(self, files: Iterable[tuple[str, bytes]]) -> None:
+        with self._staging_folder() as staging:
             # All are written before any is shown, so that a full disk cannot leave a mixture.
-            for number, content in enumerate(files.values()):
-                _write_durably(bench / str(number), content)
-            self._move_in({bench / str(number): path for number, path in enumerate(files)})
+            moves: dict[Path, str] = {}
+            for path, content in files:
+                _write_durably(prepared := staging / str(len(moves)), content)
+                moves[prepared] = path
+                del content  # before the next is made
+            self._move_in(moves)
 
     def write_folder(self, folder: str, files: Mapping[str, bytes]) -> None:
-        with self._workbench() as bench:
-            (bench / "new").mkdir()
+        with self._staging_folder() as staging:
+            (staging / "new").mkdir()
             for name, content in files.items():
-                _write_durably(bench / "new" / name, content)
-            _flush_folder(bench / "new")
+                _write_durably(staging / "new" / name, content)
+            _flush_folder(staging / "new")
             with suppress(FileNotFoundError):
-                (self._root / folder).rename(bench / "damaged")
-            self._move_in({bench / "new": folder})
+                (self._root / folder).rename(staging / "damaged")
+            self._move_in({staging / "new": folder})
 
     def swap(self, path: str, content: bytes, version: str | None) -> str:
         # Callers hold a lock, which on a disk cannot lapse, so nothing comes between the check and the write.
@@ -72,8 +79,8 @@ class Disk:
                 (self._root / path).unlink(missing_ok=True)
 
     def delete_folder(self, folder: str) -> None:
-        with self._workbench() as bench, suppress(FileNotFoundError):
-            (self._root / folder).rename(bench / "old")
+        with self._staging_folder() as staging, suppress(FileNotFoundError):
+            (self._root / folder).rename(staging / "old")
 
     @contextmanager
     def lock(self, path: str) -> Iterator[None]:
@@ -101,14 +108,14 @@ class Disk:
                 yield from self._walk(path) if entry.is_dir() else [(path, entry.stat().st_mtime)]
 
     @contextmanager
-    def _workbench(self) -> Iterator[Path]:
-        bench = self._scratch / f".{os.urandom(8).hex()}"
+    def _staging_folder(self) -> Iterator[Path]:
+        staging = self._scratch / f".{os.urandom(8).hex()}"
         with translate_io_errors("write to", self.root, StoreError):
-            bench.mkdir(parents=True)
+            staging.mkdir(parents=True)
             try:
-                yield bench
+                yield staging
             finally:
-                shutil.rmtree(bench, ignore_errors=True)
+                shutil.rmtree(staging, ignore_errors=True)
 
     def _move_in(self, moves: Mapping[Path, str]) -> None:
         folders = {(self._root / path).parent for path in moves.values()}

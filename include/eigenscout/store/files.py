@@ -38,6 +38,9 @@ class Files(Protocol):
 
     def write(self, files: Mapping[str, bytes]) -> None: ...
 
+    def write_each(self, files: Iterable[tuple[str, bytes]]) -> None:
+        """As `write`, but in order, and without holding more than one file in memory."""
+
     def write_folder(self, folder: str, files: Mapping[str, bytes]) -> None:
         """Write a folder that has no readers yet. Its last file appears no sooner than the others."""
 

@@ -6,7 +6,7 @@ from typing import Generic, TypeVar
 
 import msgspec
 
-from eigenscout.store.files import Files
+from eigenscout.store.files import Files, Versioned
 
 RECOVERY = "recovery"
 
@@ -18,31 +18,27 @@ Value = TypeVar("Value")
 
 
 class MirroredDocument(Generic[Value]):
-    """A JSON object, from the newer of its two copies that is whole. `value` is None if neither is.
+    """A JSON object, from the newer of its two copies. `value` is None if that is lost and the other is not its equal.
 
+    The second copy is named by the number of its save, so that a backup copied over the store cannot hide it.
     `faults` says, by path, which copies are "missing", "damaged" or "older". Saving mends them.
     """
 
     def __init__(self, files: Files, path: str, shape: type[Value]) -> None:
-        self._files, self._path, self._copy = files, path, f"{RECOVERY}/{path.rpartition('/')[2]}"
-        copy, first = files.read(self._copy), files.read(path)  # in the reverse order of writing
+        self._files, self._path = files, path
+        self._prefix = f"{RECOVERY}/{path.rpartition('/')[2].removesuffix('.json')}-"
+        self._save, copy = self._read_copy()  # in the reverse order of writing
+        first = files.read(path)
         self.version = first.version if first else None
         self.value: Value | None = None
         self.faults: dict[str, str] = {}
-        self._save, self._body = -1, b""
-        saves = {}
-        for name, found in ((path, first), (self._copy, copy)):
-            if not found:
-                self.faults[name] = "missing"
-                continue
-            try:
-                saves[name], body = _unseal(found.content)
-                if saves[name] > self._save:
-                    self.value = msgspec.json.decode(body, type=shape)
-                    self._save, self._body = saves[name], body
-            except (ValueError, msgspec.DecodeError):
-                self.faults[name] = "damaged"
-        self.faults = {name: "older" for name, save in saves.items() if save < self._save} | self.faults
+        self._body = b""
+        for name, found in ((path, first), (None, copy)):
+            fault = self._take(found.content, shape) if found else "missing"
+            if fault:
+                self.faults[name or self._copy_path(self._save)] = fault
+        if not self.has_copy:
+            self.faults.pop(self._copy_path(0))
 
     @property
     def has_copy(self) -> bool:
@@ -52,13 +48,39 @@ class MirroredDocument(Generic[Value]):
     def save(self, value: Value) -> None:
         """Raises OvertakenError if anyone has changed the file since it was read."""
         body = msgspec.json.encode(value)
-        if body != self._body or self.faults:
-            save = max(self._save, 0) + 1
+        if body != self._body or self.faults or not self.has_copy:
+            save = self._save + 1
             content = body[:-1] + b',"save":%d,"checksum":"%s"}' % (save, _checksum(save, body))
             self.version = self._files.swap(self._path, content, self.version)
-            self._files.write({self._copy: content})
+            self._files.write({self._copy_path(save): content})
+            self._files.delete([self._copy_path(earlier) for earlier in self._saves() if earlier < save])
             self._save, self._body, self.faults = save, body, {}
         self.value = value
+
+    def _take(self, content: bytes, shape: type[Value]) -> str | None:
+        """Use a copy if it is the newest. Returns its fault."""
+        try:
+            save, body = _unseal(content)
+            if save < self._save:
+                return "older"
+            if self.value is None:
+                self.value, self._save, self._body = msgspec.json.decode(body, type=shape), save, body
+        except (ValueError, msgspec.DecodeError):
+            return "damaged"
+        return None
+
+    def _read_copy(self) -> tuple[int, Versioned | None]:
+        save, found = 0, None
+        while not found and (newest := max(self._saves(), default=0)) > save:  # a run may replace it meanwhile
+            save, found = newest, self._files.read(self._copy_path(newest))
+        return save, found
+
+    def _saves(self) -> list[int]:
+        pattern = re.compile(re.escape(self._prefix) + r"(\d{8,})\.json")
+        return [int(found[1]) for path in self._files.listing(RECOVERY) if (found := pattern.fullmatch(path))]
+
+    def _copy_path(self, save: int) -> str:
+        return f"{self._prefix}{save:08d}.json"
 
 
 def _unseal(content: bytes) -> tuple[int, bytes]:

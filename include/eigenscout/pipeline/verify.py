@@ -1,0 +1,10 @@
+"""Check every file of a store. Nothing is changed."""
+
+from eigenscout.core.problem import Problem
+from eigenscout.publish.verify import verify_published
+from eigenscout.store import Store
+
+
+def verify(store: Store) -> list[Problem]:
+    store.require()
+    return verify_published(store)

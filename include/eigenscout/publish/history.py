@@ -1,0 +1,67 @@
+"""history/: a file per table and date. All files of a table have the same columns, so that its folder reads as one."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from datetime import date
+
+from eigenscout import __version__
+from eigenscout.core.digest import digest
+from eigenscout.core.table import SETTINGS_ID, STAMP
+from eigenscout.errors import StoreError
+from eigenscout.publish.catalog import HISTORY_TABLES, Catalog, ReleaseEntry, history_path, history_stamps
+from eigenscout.publish.release import ReleaseFiles, read_table
+from eigenscout.store import Store
+from eigenscout.tables import TABLES
+
+HISTORY_SCHEMA = digest(
+    {name: [(one.name, one.type) for one in (*STAMP, *TABLES[name].columns, SETTINGS_ID)] for name in HISTORY_TABLES}
+)
+
+
+def read_day(store: Store, day: date) -> dict[str, bytes]:
+    """The date's files that are there, by path."""
+    found = store.files.read_many(history_path(table, day) for table in HISTORY_TABLES)
+    return {path: content for path, content in found.items() if content is not None}
+
+
+def day_of_release(entry: ReleaseEntry, files: ReleaseFiles) -> dict[str, bytes]:
+    """The files by which a release stands in history."""
+    copies = {history_path(table, entry.as_of): files.contents[f"{table}.parquet"] for table in HISTORY_TABLES}
+    return copies if files.manifest.versions.get("eigenscout") == __version__ else with_todays_columns(entry, copies)
+
+
+def with_todays_columns(entry: ReleaseEntry, files: Mapping[str, bytes]) -> dict[str, bytes]:
+    """Files of an earlier version, with nulls in the columns added since. One that cannot be read is left as it is."""
+    import pyarrow as pa
+
+    from eigenscout.publish.encoding import encode_table
+
+    conformed = dict(files)
+    for declared in (TABLES[name] for name in HISTORY_TABLES):
+        path = history_path(declared.name, entry.as_of)
+        with suppress(StoreError):
+            old = read_table(files.get(path, b""), path)
+            if len(old) and old.column_names[len(STAMP) :] != [*declared.schema.names, SETTINGS_ID.name]:
+                columns = [
+                    old[new.name] if new.name in old.column_names else pa.nulls(len(old), new.type)
+                    for new in declared.schema
+                ]
+                stamp = old.slice(0, 1).to_pylist()[0]
+                settings_id = stamp.get(SETTINGS_ID.name) or entry.settings_id or "unknown"
+                rows = pa.Table.from_arrays(columns, schema=declared.schema)
+                conformed[path] = encode_table(declared, rows, stamp["release_id"], entry.as_of, settings_id)
+    return conformed
+
+
+def damaged_days(store: Store, catalog: Catalog, *, read_all: bool = False) -> list[date]:
+    """The dates whose files are missing or changed. Unless `read_all`, those untouched since their last check pass."""
+    stamps, damaged = history_stamps(store), []
+    for day in sorted(catalog.history):
+        if day not in stamps:
+            damaged.append(day)
+        elif day in catalog.history_digests and (read_all or stamps[day] != catalog.history_stamps.get(day)):
+            if digest(read_day(store, day)) == catalog.history_digests[day]:
+                catalog.history_stamps[day] = stamps[day]
+            else:
+                damaged.append(day)
+    return damaged

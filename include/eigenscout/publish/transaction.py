@@ -1,0 +1,138 @@
+"""Every change to `published/`. Each holds the publish lock, and first finishes what a killed run left undone."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from datetime import date
+
+import msgspec
+from msgspec.structs import replace
+
+from eigenscout.core.digest import digest
+from eigenscout.errors import TransientError
+from eigenscout.publish.catalog import HISTORY_TABLES, ReleaseEntry, history_path, read_catalog
+from eigenscout.publish.history import HISTORY_SCHEMA, damaged_days, day_of_release, read_day, with_todays_columns
+from eigenscout.publish.release import Release, ReleaseFiles, find_release, release_id_in, stored_files
+from eigenscout.store import Store
+from eigenscout.store.files import Versioned
+from eigenscout.store.store import CURRENT, POINTER, RELEASES
+
+
+@contextmanager
+def publish_transaction(store: Store) -> Iterator["PublishTransaction"]:
+    with store.lock("publish"):
+        transaction = PublishTransaction(store)
+        transaction.upgrade_history()
+        transaction.restore_current()
+        yield transaction
+        transaction.save()
+
+
+class PublishTransaction:
+    """The published state of a store while its lock is held."""
+
+    def __init__(self, store: Store) -> None:
+        self._store, self._files = store, store.files
+        self._pointer_file = store.files.read(POINTER)
+        self.catalog, self._catalog_file = read_catalog(store)
+
+    def save(self) -> None:
+        self._catalog_file.save(self.catalog)
+
+    def write_releases(self, releases: Mapping[ReleaseEntry, ReleaseFiles]) -> None:
+        self.catalog.releases |= {entry.release_id: replace(entry, whole=False) for entry in releases}
+        self.save()
+        for entry, files in releases.items():
+            self._files.write_folder(f"{RELEASES}/{entry.release_id}", files.contents)
+            if not (written := find_release(self._store, entry.release_id)) or written.differing_files():
+                raise TransientError(f"The release {entry.release_id} did not read back as it was written. Run again.")
+            self.catalog.releases[entry.release_id] = entry
+
+    def make_current(self, entry: ReleaseEntry, files: ReleaseFiles) -> None:
+        self.catalog.mark_current(entry.release_id)
+        self.write_pointer()  # the commit
+        copies = f"{CURRENT}/"
+        differing = Release(files.manifest, self._files).differing_files(copies)
+        self._files.write({copies + name: files.contents[name] for name in differing})
+        # A table that only an earlier release had must not linger, but a user's own file is not ours to delete.
+        others = self._files.listing(CURRENT).keys() - {copies + name for name in files.contents}
+        self._files.delete([path for path in others if self._is_a_copy(path)])
+        self.enter_in_history(entry, files)
+
+    def write_pointer(self) -> None:
+        content, (old, version) = msgspec.json.encode(self.catalog.pointer), self._pointer_file or (None, None)
+        if self.catalog.pointer and content != old:
+            self._pointer_file = Versioned(content, self._files.swap(POINTER, content, version))
+
+    def enter_in_history(self, entry: ReleaseEntry, files: ReleaseFiles) -> None:
+        self._write_day(entry, day_of_release(entry, files))
+        self.catalog.failed_rebuilds.pop(entry.as_of, None)
+
+    def restore_current(self) -> None:
+        """Bring the pointer and the copies into line with the current release, after a kill or a loss."""
+        catalog, entry = self.catalog, self.catalog.current
+        if not entry or not (release := find_release(self._store, entry.release_id)):
+            return
+        self.write_pointer()
+        is_settled = catalog.commits[-1:] == [entry.release_id] and catalog.history.get(entry.as_of) == entry
+        is_due = not is_settled or release.differing_files(f"{CURRENT}/")
+        if is_due and (files := stored_files(self._store, entry.release_id)):
+            self.make_current(entry, files)
+
+    def upgrade_history(self) -> None:
+        """Give every file today's columns. Readers of a folder drop a column that only some files have, or fail."""
+        if self.catalog.history_schema == HISTORY_SCHEMA:
+            return
+        for day, entry in sorted(self.catalog.history.items()):
+            if files := stored_files(self._store, entry.release_id):
+                self._write_day(entry, day_of_release(entry, files))
+            elif found := read_day(self._store, day):
+                as_written = digest(found) == self.catalog.history_digests.get(day)
+                self._write_day(entry if as_written else replace(entry, whole=False), with_todays_columns(entry, found))
+        self.catalog.history_schema = HISTORY_SCHEMA
+
+    def mend_history(self) -> None:
+        """Copy a damaged date again from its release. Where that is gone, mark the date to be rebuilt."""
+        for day in damaged_days(self._store, self.catalog):
+            entry = self.catalog.history[day]
+            if self.catalog.unconfirmed:  # the files may be newer than the catalog, and not damaged
+                self.catalog.history[day] = ReleaseEntry("", day, "", "")
+                self.catalog.history_digests.pop(day, None)
+            elif files := stored_files(self._store, entry.release_id):
+                self.enter_in_history(replace(entry, whole=True), files)
+            elif (entry.matches and day not in self.catalog.failed_rebuilds) or read_day(self._store, day):
+                self.catalog.history[day] = replace(entry, whole=False)
+            else:  # it cannot be rebuilt, and someone has deleted all of its files
+                self.drop_history([day])
+
+    def drop_history(self, days: list[date]) -> None:
+        catalog = self.catalog
+        self._files.delete(history_path(table, day) for day in days for table in HISTORY_TABLES)
+        for day in days:
+            for by_day in (catalog.history, catalog.history_digests, catalog.history_stamps, catalog.failed_rebuilds):
+                by_day.pop(day, None)
+
+    def retained(self, keep: int, new: list[ReleaseEntry]) -> set[str]:
+        """The current, previous and announced releases and the last of `new`, and then the latest, up to `keep`."""
+        catalog = self.catalog
+        needed = [new[-1].release_id, *catalog.commits[-2:], catalog.pinned, catalog.announced]
+        latest = sorted([*catalog.by_date(), *new], key=lambda entry: entry.as_of)[::-1]
+        first = dict.fromkeys(filter(None, needed))
+        return set(list(first | dict.fromkeys(entry.release_id for entry in latest))[: max(keep, len(first))])
+
+    def prune(self, retained: set[str]) -> None:
+        for release_id in self.catalog.releases.keys() - retained:
+            self._files.delete_folder(f"{RELEASES}/{release_id}")
+            del self.catalog.releases[release_id]
+        self.catalog.commits = [one for one in self.catalog.commits if one in retained]
+
+    def _is_a_copy(self, path: str) -> bool:
+        found = self._files.read(path) if path.endswith(".parquet") else None
+        release_id = found and release_id_in(found.content)
+        release = find_release(self._store, release_id) if release_id else None
+        return bool(release and path.removeprefix(f"{CURRENT}/") in release.manifest.files)
+
+    def _write_day(self, entry: ReleaseEntry, wanted: Mapping[str, bytes]) -> None:
+        found = read_day(self._store, entry.as_of)
+        self._files.write({path: content for path, content in wanted.items() if found.get(path) != content})
+        self.catalog.history[entry.as_of] = entry
+        self.catalog.history_digests[entry.as_of] = digest(wanted)
