@@ -65,6 +65,7 @@ def test_a_header_is_printed_as_text(fit):
     [
         (FOUR_PLAYERS, ["--threshold", "90"], ConfigError, "--threshold"),
         (FOUR_PLAYERS, ["--out", "s3://bucket/fit"], ConfigError, "--out takes a folder"),
+        (FOUR_PLAYERS, ["--min-sample", "5"], ConfigError, "--min-sample needs --sample"),
         (FOUR_PLAYERS, ["--repeats", "last"], ConfigError, "'first' or 'keep'"),
         (FOUR_PLAYERS.replace("B,2", "B,two"), [], InputError, "row 3, column 'x'"),
     ],
@@ -73,6 +74,26 @@ def test_a_refusal_writes_nothing(fit, tmp_path, sheet, options, error, message)
     with pytest.raises(error, match=message):
         fit(sheet, *options)
     assert not (tmp_path / "out").exists()
+
+
+def test_only_an_earlier_report_is_replaced(fit, tmp_path):
+    fit(FOUR_PLAYERS)
+    fit(FOUR_PLAYERS.replace("A,", "Zed,"))
+    report = tmp_path / "out/report.html"
+    assert "Zed" in report.read_text(encoding="utf-8")
+
+    report.write_text("<title>My own notes on eigenscout</title>")
+    before = {path: path.read_bytes() for path in report.parent.iterdir()}
+    with pytest.raises(ConfigError, match="not a page that eigenscout wrote"):
+        fit(FOUR_PLAYERS)
+    assert {path: path.read_bytes() for path in report.parent.iterdir()} == before
+
+
+def test_a_least_sample(fit):
+    text = "Player,Min,x,y\nA,900,1,1\nB,800,2,3\nC,700,3,2\nD,950,4,4\nE,4,90,70\n"
+    output = fit(text, "--sample", "Min", "--min-sample", "90", "--no-standardize")
+    assert "5: 4 fitted, 1 projected" in output
+    assert "eigenvalue 2.25" in output  # that of the four alone
 
 
 def test_the_decathlon_matches_factominer(fit, published, real_data):

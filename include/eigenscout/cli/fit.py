@@ -11,11 +11,13 @@ import typer
 
 from eigenscout.cli.output import say_line, shortened
 from eigenscout.errors import ConfigError
+from eigenscout.system.locations import translate_io_errors
 
 if TYPE_CHECKING:
     from eigenscout.publish.release import Release
 
 _MODEL = "sheet"
+_HEAD_BYTES = 20_000
 _COMPONENTS_SHOWN = 3
 _WEIGHTS_SHOWN = 5
 
@@ -60,6 +62,8 @@ def fit(
 
     if "://" in out or Path(out).is_file():
         raise ConfigError("--out takes a folder on this machine, in which the tables and the report are written.")
+    report = Path(out, "report.html")
+    _check_is_ours(report)
     chosen = {
         "id": id,
         "features": features,
@@ -91,7 +95,20 @@ def fit(
     release = fit_to_folder(FitJob(table, model.threshold, model.standardize), out)
     _say_summary(release, [feature.name for feature in table.features])
     say_line("Tables", out)
-    say_line("Report", str(write_report(release, Path(out, "report.html"))))
+    say_line("Report", str(write_report(release, report)))
+
+
+def _check_is_ours(report: Path) -> None:
+    """An earlier fit's page may be replaced, but not a user's own."""
+    with translate_io_errors("read", str(report), ConfigError):
+        if not report.exists():
+            return
+        with report.open("rb") as file:
+            opening = file.read(_HEAD_BYTES)
+    if "· eigenscout</title>".encode() not in opening:
+        raise ConfigError(
+            f"{report} is not a page that eigenscout wrote, and will not be replaced. Choose another --out."
+        )
 
 
 def _as_options(message: str) -> str:

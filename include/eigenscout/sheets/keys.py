@@ -21,7 +21,7 @@ _NAME_PARTS = re.compile(r"(?:(first|given|fore)|last|second|family|sur) ?name")
 
 def find_key_and_names(sheet: Sheet, model: SheetModel) -> tuple[list[SheetColumn], list[SheetColumn]]:
     """The columns that tell rows apart, or none if only their numbers do; and those that name the players."""
-    key, names = sheet.select(model.id or sheet.key), _headed_as_names(sheet)
+    key, names = sheet.select(model.id or sheet.key), headed_as_names(sheet)
     if not key and (column := sheet.find("player_id", "athlete_id", *ID_HEADERS, "id")) and _identifies(column):
         key = [column]
     if names:
@@ -34,7 +34,7 @@ def find_key_and_names(sheet: Sheet, model: SheetModel) -> tuple[list[SheetColum
     return key or names or ids[:1] or most_varied[:1], names
 
 
-def _headed_as_names(sheet: Sheet) -> list[SheetColumn]:
+def headed_as_names(sheet: Sheet) -> list[SheetColumn]:
     headers = {column: words(column.name) for column in sheet.columns}
     if named := [column for column in headers if names_players(headers[column])]:
         return [max(named, key=holds_text)]

@@ -19,7 +19,6 @@ from eigenscout.sports.matchtable.appearances import each_distinct
 from eigenscout.sports.matchtable.settings import ID_SEPARATOR, MatchTable, Rounds
 
 NO_DAY = 0
-_NUMBER = re.compile(r"\D*(\d{1,4})(?:\D.*)?")  # the 3 of "Week 3", or the 2024 of "2024/25"
 
 
 @dataclass(frozen=True)
@@ -77,13 +76,18 @@ def days_of_rounds(sheet: Sheet, rounds: Rounds) -> Days:
     return Days(ordinals, complaint)
 
 
+def number_in(text: str) -> int | None:
+    """The 3 of "Week 3", or the 2024 of "2024/25"."""
+    return int(found[1]) if (found := re.fullmatch(r"\D*(\d{1,4})(?:\D.*)?", text)) else None
+
+
 def _day_of_round(rounds: Rounds, number: str, season: str | None = None) -> int:
-    count, year = _NUMBER.fullmatch(number), _NUMBER.fullmatch(str(rounds.first.year) if season is None else season)
-    if count and year and 1800 <= int(year[1]) < 2200:
+    count, year = number_in(number), rounds.first.year if season is None else number_in(season)
+    if count is not None and year and 1800 <= year < 2200:
         with suppress(OverflowError):
             # Counted from the month's first day, since not every year has a 29 February.
-            start = date(int(year[1]), rounds.first.month, 1) + timedelta(rounds.first.day - 1)
-            return (start + timedelta(rounds.days * (int(count[1]) - 1))).toordinal()
+            start = date(year, rounds.first.month, 1) + timedelta(rounds.first.day - 1)
+            return (start + timedelta(rounds.days * (count - 1))).toordinal()
     return NO_DAY
 
 

@@ -1,0 +1,150 @@
+"""Draft the settings of a match table from its headers and cells, for the user to check."""
+
+import json
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+
+from eigenscout.core.settings import Source
+from eigenscout.errors import InputError
+from eigenscout.ingest.entries import read_entry
+from eigenscout.ingest.ledger import SourceState
+from eigenscout.ingest.sources import list_source
+from eigenscout.sheets.dates import read_dates
+from eigenscout.sheets.headers import why_no_statistic, words
+from eigenscout.sheets.keys import headed_as_names, joined
+from eigenscout.sheets.names import ID_HEADERS, NAME_HEADERS
+from eigenscout.sheets.numbers import NumberReader, holds_text
+from eigenscout.sheets.reading import parse_sheet
+from eigenscout.sheets.samples import sample_column
+from eigenscout.sheets.sheet import AmbiguityError, Sheet, SheetColumn, listing
+from eigenscout.sports.matchtable.dating import number_in
+from eigenscout.sports.matchtable.settings import MatchTableSettings
+from eigenscout.sports.matchtable.sport import MatchTables
+
+_PLAYER_IDS = (*ID_HEADERS, "athlete id", "person id", "gsis id", "element")
+_FULL_NAMES = ("player display name", "display name", "full name", "athlete display name")
+_MATCHES = ("match id", "game id", "fixture id", "event id", "fixture", "match", "match no", "match number", "game")
+_ROUNDS = ("week", "round", "gameweek", "gw", "matchweek", "matchday")
+_SEASONS = ("season", "year")
+_TEAMS = ("team", "team name", "recent team", "team abbreviation", "tm", "club", "squad")
+_DATE = re.compile(r"((match|game|start|fixture) )?(date|datetime)( .+)?|kick ?off( time)?|game ?day|day")
+_FILES_TRIED = 20
+
+
+def draft_match_table(location: str) -> str:
+    """The TOML for a file, or for the largest fitting file of a folder or a zip."""
+    refusals = []
+    source = Source.model_validate({"path": location})
+    config = MatchTableSettings.model_validate(
+        {"models": {}, "match_table": dict.fromkeys(("player", "match", "date"), "?")}
+    )
+    sport = MatchTables(config)
+    with TemporaryDirectory() as scratch:
+        found = list_source(source, SourceState("", source.name), config, sport, Path(scratch))
+        entries = [entry for entry in (found.entries if found else ()) if entry.size <= sport.max_file_bytes]
+        for entry in sorted(entries, key=lambda entry: -entry.size)[:_FILES_TRIED]:
+            try:
+                sheet = parse_sheet(read_entry(entry), entry.name, expected=(*NAME_HEADERS, *_MATCHES, "date"))
+                return "\n".join(_lines(sheet)) + "\n"
+            except InputError as error:
+                refusals.append(error)
+    raise (
+        refusals[0]
+        if refusals
+        else InputError(f"{source.name} holds no table of {sport.max_file_bytes:,} bytes or less.")
+    )
+
+
+def _lines(sheet: Sheet) -> Iterator[str]:
+    names = [full] if (full := sheet.find(*_FULL_NAMES)) else headed_as_names(sheet)
+    ids = sheet.find(*_PLAYER_IDS) or _plain_id(sheet, names)
+    dated, season, round_ = _date_column(sheet), sheet.find(*_SEASONS), sheet.find(*_ROUNDS)
+    match = _match_key(sheet, dated, season, round_)
+    if not (ids or names) or not (dated or round_):
+        lacking = "players" if not (ids or names) else "dates or rounds"
+        raise InputError(
+            f"{sheet.name} has no column of {lacking}, only {listing([column.label for column in sheet.columns], 20)}. "
+            "For a row per player, use `eigenscout fit`. Otherwise run `eigenscout init`, and fill in [match_table]."
+        )
+    yield "[match_table]"
+    yield f"player = {_value([ids] if ids else names)}"
+    if ids and names:
+        yield f"name = {_value(names)}"
+    if team := sheet.find(*_TEAMS):
+        yield f"team = {_value([team])}"
+    yield f"match = {_value(match)}"
+    if dated:
+        yield f"date = {_value([dated])}"
+        try:
+            read_dates(sheet, dated, None)
+        except AmbiguityError:
+            yield '# Check: the dates do not say which comes first. Add date_order = "day-first" or "month-first".'
+    elif round_:
+        yield from _rounds(round_, season)
+    yield from _model(sheet, {*names, *match, *filter(None, (ids, dated, season, round_))})
+
+
+def _plain_id(sheet: Sheet, names: list[SheetColumn]) -> SheetColumn | None:
+    """A column headed `id` may number rows or matches. It is the players' if it recurs, each time with one name."""
+    if not (column := sheet.find("id")) or not names:
+        return None
+    pairs = set(zip(column.texts, joined(names), strict=True))
+    return column if len(pairs) == len(set(column.texts)) < len(sheet.rows) else None
+
+
+def _date_column(sheet: Sheet) -> SheetColumn | None:
+    for column in sheet.columns:
+        if _DATE.fullmatch(words(column.name)) and "birth" not in column.name.casefold():
+            readings = read_dates(sheet, column, "day-first"), read_dates(sheet, column, "month-first")
+            if 2 * max(sum(map(bool, days)) for days in readings) > len(sheet.rows):
+                return column
+    return None
+
+
+def _match_key(
+    sheet: Sheet, dated: SheetColumn | None, season: SheetColumn | None, round_: SheetColumn | None
+) -> list[SheetColumn]:
+    """Small numbers start again each season. Without an id, one day's or one round's rows count as a match."""
+    if column := sheet.find(*_MATCHES):
+        has_several_days = dated and len(set(zip(column.texts, dated.texts, strict=True))) > 1.5 * len(
+            set(column.texts)
+        )
+        is_numbered = all(len(text) < 4 for text in column.texts)
+        return list(filter(None, [dated if has_several_days else season if is_numbered else None, column]))
+    return list(filter(None, [dated, sheet.find(*_TEAMS)] if dated else [season, round_]))
+
+
+def _rounds(round_: SheetColumn, season: SheetColumn | None) -> Iterator[str]:
+    years = [year for text in set(season.texts if season else ()) if 1800 <= (year := number_in(text) or 0) < 2200]
+    by_season = f", season = {_value([season])}" if season and years else ""
+    yield "# Check: the file has no dates. Set `first` to the real day of round 1, or as-of dates will be wrong."
+    yield f"rounds = {{ round = {_value([round_])}{by_season}, first = {min(years, default=2000)}-01-01, days = 7 }}"
+
+
+def _model(sheet: Sheet, keys: set[SheetColumn]) -> Iterator[str]:
+    yield "\n[models.players]"
+    if sample := sample_column(sheet):
+        yield f"sample = {_value([sample])}"
+    yield "min_sample = 0   # players with less are projected onto the axes of the rest"
+    yield "\n# Take the # off the features that you want. A rate is { sum = ..., per = ..., scale = 90 }."
+    yield "[models.players.features]"
+    reader = NumberReader(sheet)
+    for column in sheet.columns:
+        if column in keys or not column.name or holds_text(column):
+            continue
+        with suppress(AmbiguityError):
+            numbers = reader.read(column)
+            if len(known := numbers.known) and np.ptp(known) and not why_no_statistic(sheet, column, numbers):
+                name = column.name if re.fullmatch(r"[A-Za-z0-9_]+", column.name) else _value([column])
+                yield f"# {name} = {{ mean = {_value([column])} }}"
+
+
+def _value(columns: list[SheetColumn]) -> str:
+    """JSON's strings and lists are also TOML's."""
+    labels = [column.label for column in columns]
+    return json.dumps(labels if len(labels) > 1 else labels[0], ensure_ascii=False)
