@@ -15,13 +15,13 @@ from eigenscout.cli.report import report
 from eigenscout.cli.run import backfill, run
 from eigenscout.cli.similar import similar
 from eigenscout.cli.simulate import simulate
-from eigenscout.cli.store import forget, rollback, status, unpin
+from eigenscout.cli.store import forget, rollback, status, unpin, verify
 from eigenscout.errors import EigenscoutError, TransientError
 
 EXIT_TRANSIENT = 75  # EX_TEMPFAIL, which tells a scheduler that another try may succeed
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for command in (run, backfill, fit, similar, report, status, rollback, unpin, forget, init, simulate):
+for command in (run, backfill, fit, similar, report, status, verify, rollback, unpin, forget, init, simulate):
     app.command()(command)
 
 
