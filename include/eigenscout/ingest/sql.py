@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from eigenscout.core.digest import digest
 from eigenscout.core.section import suggestion
@@ -20,7 +20,9 @@ from eigenscout.ingest.listing import Listing
 if TYPE_CHECKING:
     import pyarrow as pa
 
+# A file takes no new match past either of these, so that it stays within what the readers accept.
 MATCHES_PER_FILE = 1000
+CELLS_PER_FILE = 5_000_000
 MOST_NAMED_MATCHES = 900  # databases limit a statement's parameters, and past this it is as quick to read everything
 
 
@@ -71,16 +73,24 @@ def _write_whole_matches(batches: Iterable[pa.RecordBatch], key: Sequence[str], 
     import pyarrow.compute as pc
     import pyarrow.parquet as pq
 
-    numbers: dict[str, int] = {}  # of the matches, in order of arrival
-    writers: dict[Path, Any] = {}
-    prefix = os.urandom(4).hex()
+    file_of: dict[str, int] = {}  # by match
+    paths: list[Path] = []
+    writers: list[pq.ParquetWriter] = []
+    matches_in_last = cells_in_last = 0
     with ExitStack() as open_files:
         for batch in batches:
             matches = pc.binary_join_element_wise(*(batch[name] for name in key), "\x1f").dictionary_encode()
-            number = np.array([numbers.setdefault(match, len(numbers)) for match in matches.dictionary.to_pylist()])
-            for part in np.unique(number // MATCHES_PER_FILE):
-                path = scratch / f"{prefix}-{part:06}.parquet"
-                if path not in writers:
-                    writers[path] = open_files.enter_context(pq.ParquetWriter(path, batch.schema))
-                writers[path].write_batch(batch.filter((number // MATCHES_PER_FILE == part)[matches.indices]))
-    return list(writers)
+            for match in (in_batch := matches.dictionary.to_pylist()):
+                if match in file_of:
+                    continue
+                if not paths or matches_in_last >= MATCHES_PER_FILE or cells_in_last >= CELLS_PER_FILE:
+                    paths.append(scratch / f"{len(paths):06}-{os.urandom(4).hex()}.parquet")
+                    writers.append(open_files.enter_context(pq.ParquetWriter(paths[-1], batch.schema)))
+                    matches_in_last = cells_in_last = 0
+                file_of[match] = len(paths) - 1
+                matches_in_last += 1
+            files = np.array([file_of[match] for match in in_batch], np.int32)[matches.indices]
+            for file in np.unique(files):
+                writers[file].write_batch(batch.filter(files == file))
+            cells_in_last += int(np.sum(files == len(paths) - 1)) * batch.num_columns
+    return paths

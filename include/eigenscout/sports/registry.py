@@ -65,6 +65,13 @@ def published_tables() -> dict[str, Table]:
     return TABLES | {table.name: table for table in SEASON_TABLES}
 
 
+def draft_settings(location: str) -> str:
+    """The TOML that reads a user's own table, as far as its columns tell."""
+    from eigenscout.sports.matchtable.draft import draft_match_table
+
+    return draft_match_table(location)
+
+
 def _kind(name: str, settings: dict[str, Any]) -> str:
     implied = "sheet" if "sheet" in settings else "table" if isinstance(settings.get("features"), dict) else name
     kind = str(settings.get("kind", implied))
