@@ -13,6 +13,6 @@ def test_each_table_lists_its_columns_in_order():
     sections = dict(section.split("\n", 1) for section in data_dictionary().split("\n## "))
     for name, table in TABLES.items():
         assert [line.split("`")[1] for line in sections[name].splitlines() if line[:3] == "| `"] == table.schema.names
-    assert "| `weight` | double | -1 to 1 |" in sections["loadings"]
-    assert "| `score_se` | double | 0 or more, or null |" in sections["scores"]
+    assert "| `weight` | double -1 to 1 |" in sections["loadings"]
+    assert "| `score_se` | double ≥0, nullable |" in sections["scores"]
     assert "Key, within a release: `model`, `player_id`." in sections["players"]

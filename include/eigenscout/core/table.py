@@ -49,7 +49,7 @@ class Table:
 
     @cached_property
     def published_schema(self) -> pa.Schema:
-        return _schema(STAMP + self.columns)
+        return _schema((*STAMP, *self.columns, SETTINGS_ID))
 
     def build(self, values: Mapping[str, Any]) -> pa.Table:
         """Make the table from its columns. A nullable column may be left out or None, and NaN in one becomes null.
@@ -74,8 +74,7 @@ class Table:
         import pyarrow as pa
 
         first, second, last = (pa.repeat(value, len(rows)) for value in (release_id, as_of, settings_id))
-        schema = _schema((*STAMP, *self.columns, SETTINGS_ID))
-        return pa.Table.from_arrays([first, second, *rows.columns, last], schema=schema).combine_chunks()
+        return pa.Table.from_arrays([first, second, *rows.columns, last], schema=self.published_schema).combine_chunks()
 
 
 def tile(values: pa.Array, times: int) -> pa.ChunkedArray:

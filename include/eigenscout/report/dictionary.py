@@ -1,9 +1,9 @@
 """The data dictionary, from the tables' declarations: `python -m eigenscout.report.dictionary > docs/tables.md`."""
 
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
-from eigenscout.core.table import STAMP, Column, Table
+from eigenscout.core.table import SETTINGS_ID, STAMP, Column, Table
 from eigenscout.publish.manifest import MANIFEST, Manifest
 from eigenscout.sports.registry import published_tables
 from eigenscout.store.store import CURRENT, HISTORY, POINTER, RELEASES
@@ -13,16 +13,18 @@ TABLES = published_tables()
 _TYPES = {"string": "text", "int64": "integer", "double": "double", "bool": "boolean", "date32": "date"}
 
 _LAYOUT = {
-    POINTER: "The current release's `release_id` and `as_of`. Changing this file is the commit.",
+    POINTER: "The current `release_id` and `as_of`, and `pinned` after a rollback. Changing it is the commit.",
     f"{RELEASES}/<release_id>/<table>.parquet": "A release. It never changes, until `keep_releases` removes it.",
     f"{RELEASES}/<release_id>/{MANIFEST}": "What the release was made from.",
     f"{CURRENT}/<table>.parquet": "A copy of the current release at a fixed path, replaced file by file.",
-    f"{HISTORY}/<table>/<as_of>.parquet": "The table on each published match day. A backfill replaces outdated days.",
+    f"{HISTORY}/<table>/<as_of>.parquet": "The table on each published match day.",
 }
 
 _MANIFEST_KEYS = {
     "release_id": "The date and a digest of the inputs, settings and version. It depends on no path or clock.",
     "as_of": "The last match day that the release covers.",
+    "settings_id": "As in the tables.",
+    "warnings": "The failed checks that were not critical.",
     "credit": "The credit that the data's licence asks for. Show it with anything you publish.",
     "inputs": "The names of the `sources`, the count of `matches`, and `digests` of their content and of side tables.",
     "config": "The settings that shape the figures: `models`, `exclude_matches` and `expectations`.",
@@ -40,13 +42,14 @@ def data_dictionary() -> str:
         "Each table is a Snappy parquet file with flat columns. No schema depends on k, the number of retained\n"
         "components. [BI tools](bi-tools.md) shows how to read them.",
         _grid(("Table", "Content", "In history"), map(_overview, TABLES.values())),
-        "A release has the tables of its own sport alone. Every table begins with these columns:",
-        _columns(STAMP),
+        "A release has the tables of its own sport alone. Every table begins with the first two of these\n"
+        "columns, and ends with the third:",
+        _columns((*STAMP, SETTINGS_ID)),
         "## In the store",
         _grid(("Path", "Content"), ((f"`{path}`", content) for path, content in _LAYOUT.items())),
         "Everything outside `published/` is private to eigenscout. The manifest has these keys:",
         _grid(("Key", "Content"), ((f"`{key}`", _MANIFEST_KEYS[key]) for key in Manifest.__struct_fields__)),
-        *(block for table in TABLES.values() for block in _section(table)),
+        *_sections(TABLES.values()),
     ]
     return "\n\n".join(blocks) + "\n"
 
@@ -55,27 +58,36 @@ def _overview(table: Table) -> tuple[str, ...]:
     return f"[`{table.name}`](#{table.name})", table.description, "yes" if table.in_history else ""
 
 
-def _section(table: Table) -> tuple[str, ...]:
-    key = f"Key, within a release: {', '.join(f'`{name}`' for name in table.key)}." if table.key else "It has no key."
-    return f"## {table.name}", key + (" It may be empty." if table.may_be_empty else ""), _columns(table.columns)
+def _sections(tables: Iterable[Table]) -> Iterator[str]:
+    described: set[Column] = set()
+    for table in tables:
+        key = ", ".join(f"`{name}`" for name in table.key)
+        yield f"## {table.name}"
+        yield (f"Key, within a release: {key}." if key else "It has no key.") + " It may be empty." * table.may_be_empty
+        yield _columns(table.columns, described)
+        described.update(table.columns)
 
 
-def _columns(columns: Sequence[Column]) -> str:
-    rows = ((f"`{column.name}`", _TYPES[column.type], _values(column), column.description) for column in columns)
-    return _grid(("Column", "Type", "Values", "Meaning"), rows)
+def _columns(columns: Sequence[Column], described: Collection[Column] = ()) -> str:
+    rows = (
+        (f"`{column.name}`", _type(column), "As above." if column in described else column.description)
+        for column in columns
+    )
+    return _grid(("Column", "Type", "Meaning"), rows)
 
 
-def _values(column: Column) -> str:
-    match column.bounds:
-        case None, None:
-            return "may be null" if column.nullable else ""
-        case low, None:
-            bounds = f"{low} or more"
-        case None, high:
-            bounds = f"up to {high}"
-        case low, high:
-            bounds = f"{low} to {high}"
-    return f"{bounds}, or null" if column.nullable else bounds
+def _type(column: Column) -> str:
+    low, high = column.bounds
+    bounds = (
+        ""
+        if low is high is None
+        else f" ≥{low}"
+        if high is None
+        else f" ≤{high}"
+        if low is None
+        else f" {low} to {high}"
+    )
+    return f"{_TYPES[column.type]}{bounds}{', nullable' if column.nullable else ''}"
 
 
 def _grid(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:

@@ -5,4 +5,4 @@ from eigenscout.tables.quality import CHECKS, QUALITY
 
 __all__ = ["CHECKS", "MODEL_TABLES", "QUALITY", "TABLES"]
 
-TABLES = {table.name: table for table in (*MODEL_TABLES, QUALITY)}
+TABLES = {table.name: table for table in (*MODEL_TABLES, QUALITY, CHECKS)}

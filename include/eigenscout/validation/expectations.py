@@ -11,6 +11,7 @@ from eigenscout.core.section import suggestion
 from eigenscout.core.settings import Settings
 from eigenscout.core.sport import Sport
 from eigenscout.errors import ConfigError
+from eigenscout.tables import MODEL_TABLES, QUALITY
 
 FEATURE_TABLE = "feature_table"  # a row per player and a column per feature, before the fit
 FEATURE_SUMMARY = "feature_summary"  # a row per feature, before the fit
@@ -20,10 +21,8 @@ def check_tables_exist(expectations: Sequence[UserExpectation], sport: Sport) ->
     """An expectation on a misspelt table would never run."""
     if not expectations:
         return
-    from eigenscout.tables import MODEL_TABLES, TABLES
-
-    known = [*sport.checks, FEATURE_TABLE, FEATURE_SUMMARY, *TABLES, *(table.name for table in sport.tables)]
     of_models = [FEATURE_TABLE, FEATURE_SUMMARY, *(table.name for table in MODEL_TABLES)]
+    known = [*sport.checks, *of_models, QUALITY.name, *(table.name for table in sport.tables)]
     for expectation in expectations:
         if expectation.model and expectation.table not in of_models:
             raise ConfigError(f"expectations: the table '{expectation.table}' belongs to no model. Remove `model`.")

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pyarrow as pa
 
-from eigenscout.core.check import Check, CheckResult, between
+from eigenscout.core.check import Check, between
 from eigenscout.core.expectations import UserExpectation
 from eigenscout.core.features import FeatureTable
 from eigenscout.core.table import Column
@@ -50,13 +50,6 @@ def judge_features(
         for jobs in releases
     ]
     return run_gate("features", suites)
-
-
-def check_features(
-    tables: Sequence[FeatureTable], expectations: Sequence[UserExpectation] = ()
-) -> tuple[CheckResult, ...]:
-    [report] = run_gate("features", [[suite for table in tables for suite in _suites(table, None, expectations)]])
-    return report.require()
 
 
 def _suites(

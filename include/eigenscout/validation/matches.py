@@ -53,12 +53,6 @@ def check_matches(
     return MatchFindings(dict(faults), dict(notes), tuple(results))
 
 
-def find_faults(
-    matches: Sequence[Match], load: RowLoader, sport: Sport, expectations: Sequence[UserExpectation], *, are_all: bool
-) -> dict[str, tuple[Finding, ...]]:
-    return check_matches(matches, load, sport, expectations, are_all=are_all).faults
-
-
 def check_jointly(
     matches: Sequence[Match], load: RowLoader, sport: Sport, expectations: Sequence[UserExpectation]
 ) -> tuple[CheckResult, ...]:

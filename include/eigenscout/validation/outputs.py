@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from eigenscout.core.check import CheckResult, between
+from eigenscout.core.check import between
 from eigenscout.core.expectations import UserExpectation
 from eigenscout.core.table import Table
 from eigenscout.models.fit import FittedModel
@@ -27,12 +27,6 @@ Outputs = tuple[Mapping[Table, pa.Table], Sequence[FittedModel]]  # one release'
 def judge_outputs(releases: Sequence[Outputs], expectations: Sequence[UserExpectation] = ()) -> list[GateReport]:
     """A report for each release."""
     return run_gate("outputs", [list(_suites(*release, expectations)) for release in releases])
-
-
-def check_outputs(
-    tables: Mapping[Table, pa.Table], models: Sequence[FittedModel], expectations: Sequence[UserExpectation]
-) -> tuple[CheckResult, ...]:
-    return judge_outputs([(tables, models)], expectations)[0].require()
 
 
 def _suites(
