@@ -22,7 +22,7 @@ DAYS = (date(2024, 4, 15), date(2024, 12, 31), date(2025, 4, 15), date(2025, 12,
 def folder(tmp_path_factory):
     """Two seasons with a window of one, and a club that folds, so that its players leave the window."""
     folder = tmp_path_factory.mktemp("point-in-time")
-    matches = simulate_league(teams=6, seasons=2).matches
+    matches = simulate_league(teams=6, seasons=2, first_year=2024).matches
     club = next(iter(matches.values()))["info"]["teams"][0]
     played = {key: m for key, m in matches.items() if m["info"]["dates"][0] < "2025" or club not in m["info"]["teams"]}
     source = write_zip(played, folder / "league.zip")

@@ -1,3 +1,5 @@
+from datetime import date
+
 import pytest
 
 from eigenscout.errors import InputError
@@ -79,3 +81,43 @@ def test_the_real_table(real_data):
     assert (table.bowling[bumrah], table.bowling[narine]) == ("pace", "spin")
     assert (table.batting[kohli], table.batting[gayle]) == ("right", "left")
     assert "26a8b2fe" not in table.bowling  # one row says medium and the other offbreak
+
+
+def test_what_a_selector_filters_by(tmp_path):
+    (register := tmp_path / "names.csv").write_text("identifier,name\n0a000001,Orla Quill\n0a000003,Ines Vale\n")
+    (players := tmp_path / "players.csv").write_text(
+        "cricsheet_id,full_name,batting_style,country,dob,playing_role\n"
+        "0a000001,Orla Mae Quill,LHB,Ireland,1998-12-17,Wicketkeeper Batter\n"
+        "0a000002,NA,RHB,NA,NA,Bowler\n"
+    )
+    known = load_players(str(players), {}, [str(register)]).biographies
+    orla, unknown = known["0a000001"], known["0a000002"]
+    assert (orla.keeper, orla.country, orla.born) == (True, "Ireland", date(1998, 12, 17))
+    assert orla.names == ("Orla Mae Quill", "Orla Quill")
+    assert (unknown.keeper, unknown.country, unknown.born, unknown.names) == (None, None, None, ())
+    assert known["0a000003"].names == ("Ines Vale",)
+
+
+def test_dates_of_birth_that_could_be_read_two_ways_are_refused(tmp_path):
+    with pytest.raises(InputError, match=r"column 'dob': cannot tell day from month"):
+        load(tmp_path, "cricsheet_id,batting_style,dob\n0a000001,LHB,01/02/1998\n")
+
+
+def test_a_damaged_cache_changes_nothing(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    load(tmp_path, CLEAN)
+    [kept] = (tmp_path / "cache/eigenscout").iterdir()
+    kept.write_bytes(kept.read_bytes().replace(b"spin", b"pace"))
+    assert load(tmp_path, CLEAN).bowling == {"0a000001": "spin", "0a000002": "pace"}
+
+
+def test_cricketdatas_own_file_reads_as_its_export_does(real_data):
+    shipped, exported = (load_players(str(real_data / f"player_meta.{suffix}"), {}) for suffix in ("rda", "csv"))
+    assert shipped.biographies == exported.biographies
+    assert shipped.biographies["ba607b88"].born == date(1988, 11, 5)
+
+
+def test_an_r_file_that_is_cut_off_is_refused(real_data, tmp_path):
+    (path := tmp_path / "players.rda").write_bytes((real_data / "player_meta.rda").read_bytes()[:5000])
+    with pytest.raises(InputError, match="not a whole R data file"):
+        load_players(str(path), {})
