@@ -1,0 +1,1 @@
+"""Tables with a row per delivery: Cricsheet's CSV, the Kaggle layouts, and whatever `[ball_table]` describes."""
