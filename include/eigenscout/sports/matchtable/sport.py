@@ -56,10 +56,6 @@ class MatchTables:
         self._checked = [name for rule in expected for name in Check("", rule.type, rule.kwargs, "").columns]
 
     @property
-    def layout(self) -> str:
-        return self.id_scheme
-
-    @property
     def id_scheme(self) -> str:
         player, date, match = " + ".join(self._settings.player), self._settings.date or "", self._settings.match
         return "table-" + digest([fold(name) for name in (player, date, *match)])
