@@ -19,6 +19,7 @@ from eigenscout.models.fit import fit
 from eigenscout.models.job import FitJob
 from eigenscout.pipeline.plan import RunInputs, plan
 from eigenscout.pipeline.validate import validate
+from eigenscout.validation.features import judge_features
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,8 @@ class Published:
     weights: list[dict[str, float]]  # by component, then by feature
     retained: list[bool]
     labels: list[str]
+    near_tie: list[bool]
+    job: FitJob
 
     def reversed_since(self, before, *, alone=False):
         """The retained components that point the other way. `alone` signs each night as scikit-learn would."""
@@ -38,6 +41,31 @@ class Published:
             for new, old in zip(compress(self.weights, self.retained), before.weights, strict=False)
         ]
         return {component for component, dot in enumerate(dots, 1) if dot < 0}
+
+    def cosine(self, component, direction):
+        dot = sum(self.weights[component - 1].get(name, 0) * weight for name, weight in direction.items())
+        return dot / np.linalg.norm([weight for name, weight in direction.items() if name in self.weights[0]])
+
+
+def untied_reversals(nights):
+    """The days on which PC1 or PC2 reversed without a near tie being flagged on that day or the one before."""
+    return [
+        (night.day, component)
+        for before, night in pairwise(nights)
+        for component in night.reversed_since(before) & {1, 2}
+        if not (night.near_tie[component - 1] or before.near_tie[component - 1])
+    ]
+
+
+def most_reversals_in_300(nights):
+    turned = [bool(night.reversed_since(before)) for before, night in pairwise(nights)]
+    return max(sum(turned[start : start + 300]) for start in range(len(turned)))
+
+
+def comparisons(nights, column):
+    """The feature gate's results on one of its comparisons with the previous match day."""
+    reports = judge_features([[night.job] for night in nights])
+    return [result for report in reports for result in report.results if result.column == column]
 
 
 def timelines(config):
@@ -60,7 +88,7 @@ def nightly(timeline, settings, since=date.min):
         variance, names = tables["variance"].to_pydict(), tables["scaling"]["feature"].to_pylist()
         weights = tables["loadings"]["weight"].to_numpy().reshape(-1, len(names))
         axes = [dict(zip(names, axis, strict=True)) for axis in weights]
-        yield Published(day, axes, variance["retained"], variance["label"])
+        yield Published(day, axes, variance["retained"], variance["label"], variance["near_tie"], job)
 
 
 def rebuild_cost(timeline, settings):
@@ -102,17 +130,25 @@ def report(config, since):
                 f"| {n['alone leading']}, {n['alone any']} | PC1 {n['label 1']}, PC2 {n['label 2']} |"
             )
         turned = [f"{night.day} {sorted(axes)}" for before, night in pairs if (axes := night.reversed_since(before))]
-        leans = [
-            np.sign(sum(axis.get(feature, 0) * weight for feature, weight in rough.items()))
-            for axis, rough in zip(nights[-1].weights, timeline.convention.axes, strict=False)
-        ]
+        shifts, ratios = comparisons(nights, "mean_shift"), comparisons(nights, "fitted_ratio")
         notes += [
             f"\n{name}: signs cost a rebuild {cost:.2f} s. Reversals: {', '.join(turned) or 'none'}.",
-            *(
-                f"  PC{component} ({'with' if lean > 0 else 'against'} the convention): {label}"
-                for component, (lean, label) in enumerate(zip(leans, nights[-1].labels, strict=False), 1)
-            ),
+            f"  At most {most_reversals_in_300(nights)} in 300 nights.",
+            f"  PC1 or PC2 outside a near tie: {untied_reversals(nights) or 'none'}.",
+            f"  Compared with the previous match day on {len(shifts)} nights, "
+            f"of which {sum(not one.success for one in shifts + ratios)} failed.",
         ]
+        if passed := [float(one.observed.split()[-1]) for one in shifts if one.success and one.observed[0].isdigit()]:
+            notes.append(f"  The largest shift in a mean that passed was {max(passed):.2f} of the limit.")
+        for component, direction in enumerate(timeline.convention.axes, 1):
+            cosines = np.array(
+                [night.cosine(component, direction) for night in nights if night.labels[component - 1 :]]
+            )
+            notes.append(
+                f"  PC{component} points the documented way on {np.sum(cosines > 0)} of {len(cosines)} nights. "
+                f"Its least cosine is {cosines.min():.2f}, and its last {cosines[-1]:.2f}: "
+                f"{nights[-1].labels[component - 1]}"
+            )
     print(*notes, sep="\n")
 
 

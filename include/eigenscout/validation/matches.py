@@ -168,7 +168,7 @@ class _MatchRows:
     ) -> Iterator[_Failure]:
         owners, firsts = np.unique(rows["match"].to_numpy()[unexpected], return_index=True)
         for owner, row in zip(owners.tolist(), unexpected[firsts].tolist(), strict=True):
-            place = self._sport.place(self._table, rows, row) if hasattr(self._sport, "place") else ""
+            place = self._sport.place(self._table, rows, row)
             cause = f"{check.rule} (found {quote_row(rows, row, check.columns)})"
             detail = f"{f'{place}: ' if place else ''}{cause}. {check.remedy or remedy}"
             yield check, group[owner], Finding(check.name, detail)
