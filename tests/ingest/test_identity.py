@@ -92,7 +92,7 @@ def test_forgetting_a_source_withdraws_what_only_it_holds(site, league, matches,
 
 
 @pytest.mark.parametrize("suffix", [" (1)", "_corrected"])
-def test_a_second_copy_wins_as_in_a_rebuild_until_it_is_deleted(site, matches, key, rebuild, tmp_path, suffix):
+def test_a_second_copy_wins_as_in_a_rebuild_until_it_is_forgotten(site, matches, key, rebuild, tmp_path, suffix):
     write_folder(matches, site.drop)
     site.run(sources=[site.drop])
     before = site.figures()
@@ -101,15 +101,37 @@ def test_a_second_copy_wins_as_in_a_rebuild_until_it_is_deleted(site, matches, k
     (fresh := Site(tmp_path / "fresh")).run(sources=[site.drop])
     assert site.figures() == fresh.figures() == rebuild(matches | {key: corrected(matches[key])}).figures()
     copy.unlink()
+    [warning] = site.run(sources=[site.drop]).changes.warnings
+    assert f'eigenscout forget "{copy.name}"' in warning
+    forget(site.store, copy.name)
     site.run(sources=[site.drop])
     assert site.figures() == before
 
 
-def test_one_match_under_two_ids_is_noted(site, matches, key):
-    site.run(matches | {"final": matches[key]})
-    [row] = [row for row in site.table("quality").to_pylist() if row["check"] == "same_match"]
-    assert row["match_id"] == "final"
-    assert key in row["detail"]
+def test_one_play_counts_once_whatever_its_id_or_source(site, matches, key, rebuild):
+    for name in (f"Copy of {key}", f"{key}_new", "17"):
+        site.put(f"{name}.json", matches[key])
+    site.run(matches | {"the final match": matches[key]}, sources=[site.archive, site.drop])
+    assert site.figures() == rebuild(matches).figures()
+    rows = [row for row in site.table("quality").to_pylist() if row["check"] == "same_match"]
+    assert [row["match_id"] for row in rows] == [key, key]
+    assert "17.json" in rows[0]["detail"]
+
+
+def test_an_excluded_match_does_not_return_under_another_id(site, matches, key):
+    site.run(matches | {"17": matches[key]}, exclude_matches=[key])
+    assert site.status().matches == 19
+
+
+def test_a_moved_archive_is_remarked_on_until_the_old_one_is_forgotten(site, matches, key):
+    site.run(matches)
+    del matches[key]
+    (site.folder / "new").mkdir()
+    site.settings["sources"] = [write_zip(matches, site.folder / "new/league.zip")]
+    [warning] = site.run().changes.warnings
+    assert "league.zip is no longer read, but still holds 20 matches, 1 of them in no source of the run" in warning
+    assert forget(site.store, "league.zip").withdrawn == (key,)
+    assert not site.run().changes.warnings
 
 
 def test_leaving_a_source_out_does_not_get_round_the_limit_on_quarantine(site, matches):

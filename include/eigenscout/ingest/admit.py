@@ -68,7 +68,7 @@ class Admitter:
     def _admit(self, batch: Batch) -> Changes:
         ledger = self.ledger
         derive_again(ledger, self.store, self.sport, self.lost)
-        before = {version.match.id: (version.match, version.figures) for version in ledger.versions() if version.counts}
+        before = {version.match.id: (version.match, version.saved) for version in ledger.versions() if version.counts}
         quarantined_before = {(source.key, one) for source in ledger.sources for one in source.rejections()}
         rules, ledger.order, ledger.excluded = self._settings()
         judged = {version.match.digest: version for version in ledger.versions()} if rules == ledger.rules else {}
@@ -87,10 +87,9 @@ class Admitter:
         ]
         for source, file in quarantined:
             source.recently_quarantined.add(file)
-        now = ledger.generation + 1
         changes = Changes(
             added=tuple(sorted(after.keys() - before.keys())),
-            corrected=tuple(sorted(key for key in after.keys() & before if _differs(after[key], *before[key], now))),
+            corrected=tuple(sorted(key for key in after.keys() & before if _differs(after[key], *before[key]))),
             withdrawn=tuple(sorted(before.keys() - after.keys())),
             quarantined=tuple(sorted(file for _, file in quarantined)),
         )
@@ -189,6 +188,6 @@ class Admitter:
             ]
 
 
-def _differs(version: Version, match: Match, figures: str, now: int) -> bool:
+def _differs(version: Version, match: Match, saved: int) -> bool:
     """Reading the same file under new rules may change a digest, and is no correction."""
-    return version.figures != figures or (version.match.digest != match.digest and version.saved == now)
+    return version.match.digest != match.digest and (version.match.file, version.saved) != (match.file, saved)
