@@ -24,7 +24,7 @@ class Match(Struct, frozen=True, array_like=True, gc=False):
     """One version of one match. The ledger stores these fields by position, so new ones go last."""
 
     id: str
-    digest: str  # of the parsed content: a file that is only saved differently is the same version
+    digest: str  # of all that is stored of it, by which its rows are found
     file: str
     day: date  # the last listed date, from which the match counts
     first_day: date
@@ -35,14 +35,11 @@ class Match(Struct, frozen=True, array_like=True, gc=False):
     gender: str = ""
     international: bool = False
     notes: tuple[Finding, ...] = ()  # oddities that do not keep the match out
-    faults: tuple[Finding, ...] = ()  # failed expectations that were added after it was admitted
     segment: str = ""  # the stored file that holds its rows
-    players: tuple[str, ...] = ()  # for a sport that needs them to tell a correction from a clash
-    play_digest: str = ""  # of the play alone, by which to know the match under another id; empty if too slight
-    figures_digest: str = ""  # of the day and the figures in use: only a change to these is a correction
+    figures_digest: str = ""  # of the day and the figures in use, without the id: only a change to these corrects it
+    play_digests: tuple[str, ...] = ()  # two ids that share one of these and their first day are the same match
     outline: str = ""  # what the sport needs to judge a correction without loading rows, in its own short encoding
     placeholder: bool = False  # nothing was played, so any other version of the match replaces it
-    play_digests: tuple[str, ...] = ()  # two ids that share one of these on one day are the same match
     origin: str = ""  # the kind of file that it came from, where the sport reads several
 
 

@@ -59,10 +59,14 @@ def derive_again(ledger: Ledger, store: Store, sport: Sport, lost: Collection[st
         ledger.segments[new_name] = write_segment(store, new_name, content, len(matches), sport.derivation_rules)
         for old, new in zip(matches, reading.matches, strict=True):
             derived[name, old.digest] = replace(new, segment=new_name)
-    for version in ledger.versions() if derived else ():
-        # Versions with one digest share their rows, but not their file or revision.
-        if found := derived.get((version.match.segment, version.match.digest)):
-            version.match = replace(found, file=version.match.file, revision=version.match.revision)
+    for source in ledger.sources if derived else ():
+        new_ids = {}
+        for version in source.versions:
+            # Versions with one digest share their rows, but not their file or revision.
+            if found := derived.get(((old := version.match).segment, old.digest)):
+                version.match, new_ids[old.id] = replace(found, file=old.file, revision=old.revision), found.id
+        for name, seen in source.files.items():
+            source.files[name] = replace(seen, outranked=tuple(new_ids.get(key, key) for key in seen.outranked))
 
 
 def merge_small_segments(ledger: Ledger, store: Store) -> None:

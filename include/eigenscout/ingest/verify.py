@@ -1,20 +1,12 @@
 """Check ingest's files, and say what a run will mend."""
 
-from typing import NamedTuple
-
+from eigenscout.core.problem import Problem
 from eigenscout.errors import StoreError
 from eigenscout.ingest.ledger import Ledger
 from eigenscout.ingest.ledger_file import read_ledger
 from eigenscout.ingest.segment_files import lost_segments
 from eigenscout.store.mirrored import RECOVERY
 from eigenscout.store.store import FORMAT_FILE, LEDGER, SEGMENTS, Store
-
-
-class Problem(NamedTuple):
-    path: str
-    fault: str  # follows the path, as in "is missing"
-    remedy: str
-    mended_by_run: bool
 
 
 def verify_ingest(store: Store) -> list[Problem]:
