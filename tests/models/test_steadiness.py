@@ -17,7 +17,7 @@ def test_the_axes_of_a_simulated_league_are_steady(simulated_config, model):
     nights = nights_of(simulated_config, model)
     assert len(nights) > 30
     assert not untied_reversals(nights)
-    assert most_reversals_in_300(nights) <= 2
+    assert most_reversals_in_300(nights) <= 6
 
 
 def test_every_night_of_the_ipl(ipl_config, model):

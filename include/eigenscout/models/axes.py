@@ -14,6 +14,7 @@ from eigenscout.pca.model import PCA, Floats
 
 # An axis is about the direction of the convention that it lies closest to, if their cosine reaches ABOUT.
 ABOUT = 0.5
+LATER_ABOUT = 0.7  # PC3 and later mix more freely, and would be reversed too often on less than half of their weight
 EXPECTED = 0.2  # added to the cosine of PC1 with the first direction, and of PC2 with the second
 AGREEING = 0.1  # added where the axis already points that way, so that one between two directions does not flicker
 SAME_AXIS = 20  # degrees that an axis can turn and still mean what it did
@@ -64,7 +65,8 @@ class Axes(Struct, frozen=True, array_like=True):
         closeness = np.abs(cosines) + EXPECTED * np.eye(*cosines.shape)
         against = np.where(cosines < 0, closeness, 0).max(axis=0, initial=0)
         agreeing = np.where(cosines > 0, closeness + AGREEING, 0).max(axis=0, initial=0)
-        return np.asarray((against >= ABOUT) & (against > agreeing))
+        enough = np.where(np.arange(len(against)) < 2, ABOUT, LATER_ABOUT)
+        return np.asarray((against >= enough) & (against > agreeing))
 
     def is_settled_by(self, convention: Convention) -> bool:
         """Whether the convention alone gives PC1 and PC2 their signs, whichever way they pointed before."""

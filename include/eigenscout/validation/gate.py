@@ -72,8 +72,8 @@ def _validate(subject: str, rows: pa.Table, checks: Sequence[Check], detail: str
 def _own_context() -> Iterator[Any]:
     """Great Expectations has one current context in a process. A caller's own is put back afterwards."""
     logging.getLogger("great_expectations").setLevel(logging.WARNING)  # or each task logs 200 lines of its imports
-    from great_expectations.data_context import project_manager, set_context
-    from great_expectations.exceptions import DataContextRequiredError
+    from great_expectations.data_context.data_context.context_factory import project_manager, set_context
+    from great_expectations.exceptions.exceptions import DataContextRequiredError
 
     with _one_at_a_time:
         try:
