@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from datetime import date
 from typing import TYPE_CHECKING, Protocol
 
@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from eigenscout.core.check import Check
     from eigenscout.core.cohort import Cohort
     from eigenscout.core.features import Timeline
+    from eigenscout.core.files import Needs, SourceFile
     from eigenscout.core.matches import Finding, Match, Reading, RowLoader
     from eigenscout.core.table import Table
 
@@ -32,15 +33,11 @@ class Sport(Protocol):
         """A digest of the code and settings behind all that is worked out from the facts. See `rederive`."""
 
     @property
-    def credit(self) -> str:
-        """The attribution that the data's licence asks for, or nothing."""
-
-    @property
     def max_file_bytes(self) -> int: ...
 
     @property
     def checks(self) -> Mapping[str, Sequence[Check]]:
-        """Row-wise checks for each of the tables that `read` gives. A failing row quarantines its match."""
+        """Row-wise checks for each of the tables that reading gives. A failing row quarantines its match."""
 
     @property
     def tables(self) -> Sequence[Table]:
@@ -52,8 +49,14 @@ class Sport(Protocol):
     def match_id_of(self, file: str) -> str | None:
         """The match that a file holds, where its name tells."""
 
-    def read(self, files: Iterable[tuple[str, bytes]]) -> Reading:
-        """Parse (name, content) pairs. A bad file becomes a rejection."""
+    def needs(self, names: Sequence[str]) -> Mapping[str, Needs]:
+        """By name, what else the reading of a file depends on. `names` are all of a source's files."""
+
+    def match_columns(self, headers: Sequence[str]) -> Sequence[str]:
+        """The headers, as spelt, that together identify a match. Raises InputError if they are missing."""
+
+    def read_files(self, files: Sequence[SourceFile]) -> Iterator[Reading]:
+        """A bad file becomes a rejection. Each reading is stored as one segment, so a large file gives several."""
 
     def rederive(self, stored: Reading) -> Reading:
         """Work out every derived table and field again from stored facts, which may be those of format 1.
@@ -75,6 +78,9 @@ class Sport(Protocol):
 
     def with_derived(self, table: str, rows: pa.Table) -> pa.Table:
         """Add the columns that only `checks` need."""
+
+    def credit_for(self, matches: Sequence[Match]) -> str:
+        """The attribution that the licence of these matches asks for, or nothing."""
 
     def side_inputs(self) -> dict[str, str]:
         """Digests of whatever else the features depend on, such as the players table."""
