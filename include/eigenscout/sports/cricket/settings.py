@@ -6,6 +6,7 @@ from pydantic import Field, model_validator
 
 from eigenscout.core.section import Location, ModelSettings, OneOrMany, suggestion
 from eigenscout.core.settings import MatchId, Settings, Source
+from eigenscout.sports.cricket.balltable.settings import BallTable
 from eigenscout.sports.cricket.features.catalogue import CATALOGUE
 
 IPL_ARCHIVE = "https://cricsheet.org/downloads/ipl_json.zip"
@@ -41,6 +42,7 @@ class CricketSettings(Settings):
     players: Location | None = Field(None, repr=False)
     register_files: OneOrMany[Location] = Field((), alias="register", repr=False)
     exclude_matches: OneOrMany[MatchId] = ("1473495",)  # voided and replayed; official records omit it
+    ball_table: BallTable = Field(default_factory=BallTable)
 
     @property
     def match_sources(self) -> tuple[Source, ...]:
