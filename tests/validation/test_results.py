@@ -124,6 +124,7 @@ def test_a_collapse_in_players_or_a_jump_in_a_mean_stops_the_night(value, proble
 
 def test_changes_that_may_be_right_pass():
     assert not tonight(YESTERDAY[:20] + np.array([14, 1.9, 5])).problems  # the third feature is a rare event
+    assert not tonight(np.vstack([YESTERDAY, [1e6, 0, 0]])).problems  # a newcomer with a freak figure
     assert not tonight(YESTERDAY * 2, number=5).problems  # one match is a fifth of the window
     assert not tonight(YESTERDAY * 2, yesterday=YESTERDAY[:20]).problems
 

@@ -2,20 +2,23 @@
 
 from bisect import bisect_left, bisect_right
 from datetime import date
+from math import ceil
 
 import numpy as np
 from msgspec import Struct
 
 from eigenscout.core.features import Timeline
+from eigenscout.pca.model import Floats
 
 FEWEST_PLAYERS = 30
 MOST_TURNOVER = 0.1  # the share of the window's matches that may have come or gone
+TRIMMED = 0.02  # the share of players left out at each end
 LEAST_UNIT = 0.15  # of the mean, since totals grow with the matches, and estimates may have almost no spread
 
 
 class PreviousDay(Struct, frozen=True):
     fitted: int
-    means: dict[str, float]
+    means: dict[str, float]  # trimmed
     units: dict[str, float]  # by feature, the size of a large move. It lacks those on which most players are equal.
 
 
@@ -27,7 +30,7 @@ def previous_day_to_compare(timeline: Timeline, day: date, previous: date) -> Pr
     rows = timeline.fitted_rows(previous)
     if len(rows.value) < FEWEST_PLAYERS:
         return None
-    means = rows.value.mean(axis=0)
+    means = np.array([trimmed_mean(column) for column in rows.value.T])
     units = np.maximum(rows.value.std(axis=0), LEAST_UNIT * np.abs(means))
     lower, upper = np.quantile(rows.value, [0.25, 0.75], axis=0)
     return PreviousDay(
@@ -35,6 +38,12 @@ def previous_day_to_compare(timeline: Timeline, day: date, previous: date) -> Pr
         dict(zip(rows.features, means.tolist(), strict=True)),
         {name: float(units[at]) for at, name in enumerate(rows.features) if lower[at] < upper[at]},
     )
+
+
+def trimmed_mean(values: Floats) -> float:
+    """One player's goal in his only minute can double the plain mean of a rate, and is no fault in the data."""
+    cut = ceil(TRIMMED * len(values))
+    return float(np.sort(values)[cut:-cut].mean()) if len(values) > 2 else np.nan
 
 
 def _window(timeline: Timeline, day: date) -> tuple[int, int]:

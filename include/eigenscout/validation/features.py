@@ -11,7 +11,7 @@ from eigenscout.core.expectations import UserExpectation
 from eigenscout.core.features import FeatureTable
 from eigenscout.core.table import Column
 from eigenscout.models.job import FitJob
-from eigenscout.models.previous_day import PreviousDay
+from eigenscout.models.previous_day import PreviousDay, trimmed_mean
 from eigenscout.tables.models import PLAYER_ID
 from eigenscout.validation.declared import declared_checks
 from eigenscout.validation.expectations import FEATURE_SUMMARY, FEATURE_TABLE, user_checks
@@ -76,7 +76,7 @@ def _suites(
 
 def _summary(table: FeatureTable, before: PreviousDay | None) -> pa.Table:
     names, fitted = [feature.name for feature in table.features], table.players["fitted"].to_numpy()
-    means = table.value.sum(axis=0, where=fitted[:, None]) / max(fitted.sum(), 1)
+    means = np.array([trimmed_mean(column[fitted]) for column in table.value.T])
     previous = np.array([before.means.get(name) if before else None for name in names], float)
     units = np.array([before.units.get(name) if before else None for name in names], float)
     columns = {
