@@ -49,6 +49,37 @@ def test_a_week_in_the_life(eigenscout, league, tmp_path):
     assert "now current" in eigenscout("run", "drop")
 
 
+def test_verify_and_status_tell_of_damage_until_a_run_mends_it(eigenscout, league, tmp_path):
+    write_folder(first(league, 30), tmp_path / "drop")
+    eigenscout("run", "drop")
+    assert eigenscout("verify") == "Every file is whole.\n"
+    (tmp_path / "store/published/current/players.parquet").write_text("oops")
+    (tmp_path / "store/private/catalog.json").unlink()
+    assert "published/current/players.parquet is not the current release's" in eigenscout("verify", code=1)
+    problems = json.loads(eigenscout("verify", "--json", code=1))["problems"]
+    assert [(one["path"], one["mended_by_run"]) for one in problems] == [
+        ("private/catalog.json", True),
+        ("published/current/players.parquet", True),
+    ]
+    assert "up to date" not in eigenscout("status")
+    eigenscout("run", "drop")
+    assert json.loads(eigenscout("verify", "--json")) == {"whole": True, "problems": []}
+
+
+@pytest.mark.parametrize("option", ["--players", "--register"])
+def test_a_rerun_that_forgets_a_side_table_is_stopped(eigenscout, league, tmp_path, option):
+    write_folder(first(league, 30), tmp_path / "drop")
+    (tmp_path / "register.csv").write_text("identifier,name,unique_name\n0a1b2c3d,A Name,A Name\n")
+    table = league.write_players(tmp_path / "players.csv") if option == "--players" else "register.csv"
+    eigenscout("run", "drop", option, table)
+    pointer = (tmp_path / "store/published/current.json").read_text()
+    assert f"was made with {option}," in eigenscout("run", "drop", code=1)
+    assert option in eigenscout("backfill", "drop", "--from", "2023-01-01", "--to", "2024-12-31", code=1)
+    assert (tmp_path / "store/published/current.json").read_text() == pointer
+    assert "now current" in eigenscout("run", "drop", "--change-cohort")
+    assert "already current" in eigenscout("run", "drop")
+
+
 def test_init_writes_a_config_once(eigenscout, league, tmp_path):
     eigenscout("init")
     assert "already exists" in eigenscout("init", code=1)
@@ -78,7 +109,7 @@ def test_a_night_with_nothing_new_imports_nothing_heavy(site, league):
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "already current" in done.stdout
     assert "msgspec" in imported
-    assert not imported & {"great_expectations", "pandas", "airflow"}
+    assert not imported & {"great_expectations", "pandas", "numpy", "pyarrow", "airflow"}
 
 
 def test_a_terminal_shows_progress(site, league):

@@ -17,7 +17,7 @@ from eigenscout.pipeline import run
 from eigenscout.report.dictionary import TABLES
 from eigenscout.simulation import simulate_league
 
-HISTORY_TABLES = ["features", "loadings", "players", "scores", "variance"]
+HISTORY_TABLES = ["features", "loadings", "players", "scaling", "scores", "variance"]
 THRESHOLDS = {date(2024, 3, 25): 0.5, date(2024, 3, 28): 0.99, date(2024, 4, 2): 0.8}  # k rises, then falls
 
 
@@ -56,7 +56,8 @@ def published(tmp_path_factory):
     league.write_players(folder / "players.csv")
     for day, threshold in THRESHOLDS.items():
         models = {name: {"threshold": threshold, "min_balls": 60} for name in ("batting", "bowling")}
-        run(parse_config({"sources": "league.zip", "players": "players.csv", "models": models}, folder=folder), day)
+        config = parse_config({"sources": "league.zip", "players": "players.csv", "models": models}, folder=folder)
+        run(config, day, republish=False)
     return folder / "store/published"
 
 

@@ -66,13 +66,17 @@ def unpin(config: ConfigFile = None, store: StoreLocation = None) -> None:
 
 
 def forget(
-    source: Annotated[str, typer.Argument(metavar="SOURCE", help="Its path or URL, or its name if no other has it.")],
+    source: Annotated[
+        str, typer.Argument(metavar="SOURCE", help="A source's path, URL or name, or a deleted file's name.")
+    ],
     config: ConfigFile = None,
     store: StoreLocation = None,
-    accept_withdrawals: Annotated[bool, typer.Option("--accept-withdrawals", help="Withdraw more than five.")] = False,
+    accept_withdrawals: Annotated[
+        bool, typer.Option("--accept-withdrawals", help="Withdraw the matches that nothing else holds.")
+    ] = False,
 ) -> None:
-    """Drop a source that is no longer read, with the matches that only it holds."""
+    """Drop a source that is no longer read, or what a deleted file has left in the store."""
     from eigenscout.pipeline.forget import forget
 
     changes = forget(open_store(config, store), source, accept_withdrawals=accept_withdrawals)
-    say(f"Forgotten, and {len(changes.withdrawn):,} matches withdrawn. The next run will publish that.")
+    say(f"Forgotten: {changes}. The next run will publish that." if changes else "Forgotten. No match has changed.")

@@ -8,13 +8,13 @@ from datetime import date
 from itertools import chain
 
 from eigenscout.config import Config
+from eigenscout.core.check import CheckResult, FailedChecksError
 from eigenscout.core.digest import digest
 from eigenscout.core.progress import Progress, silent
 from eigenscout.errors import ConfigError, EigenscoutError, TooLittleDataError
-from eigenscout.ingest.ledger import Changes
 from eigenscout.pipeline.days import publish_each
 from eigenscout.pipeline.plan import RunInputs, Safeguards, as_of_date, plan
-from eigenscout.pipeline.validate import validate
+from eigenscout.pipeline.validate import Admission, validate
 from eigenscout.publish.catalog import FailedRebuild, read_catalog
 from eigenscout.publish.history import damaged_days
 from eigenscout.publish.quality import QualityRow
@@ -32,11 +32,12 @@ class DayResult:
     release_id: str | None  # None where there was too little data to fit, a check failed, or a pin held it back
     built: bool = False
     problem: str = ""
+    checks: tuple[CheckResult, ...] = ()  # all that were run, where one of them failed
 
 
 @dataclass(frozen=True)
 class Backfill:
-    changes: Changes
+    changes: Admission
     days: tuple[DayResult, ...]  # by date
     quarantined: tuple[QualityRow, ...]
     outdated: tuple[date, ...]
@@ -170,6 +171,7 @@ def _publish_share(config: Config, safeguards: Safeguards, days: Sequence[date])
 def _publish(inputs: RunInputs, days: Sequence[date]) -> Iterator[DayResult]:
     for day, outcome in publish_each(inputs, days):
         if isinstance(outcome, EigenscoutError):
-            yield DayResult(day, None, problem=str(outcome))
+            checks = outcome.results if isinstance(outcome, FailedChecksError) else ()
+            yield DayResult(day, None, problem=str(outcome), checks=checks)
         else:
             yield DayResult(day, outcome.release.manifest.release_id, outcome.built)

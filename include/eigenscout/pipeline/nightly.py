@@ -5,15 +5,14 @@ from datetime import UTC, date, datetime
 
 from eigenscout.config import Config
 from eigenscout.core.progress import Progress, silent
-from eigenscout.ingest.ledger import Changes
 from eigenscout.pipeline.commit import Outcome
 from eigenscout.pipeline.publish import publish
-from eigenscout.pipeline.validate import validate
+from eigenscout.pipeline.validate import Admission, validate
 
 
 @dataclass(frozen=True)
 class Run:
-    changes: Changes
+    changes: Admission
     outcome: Outcome
 
 

@@ -13,7 +13,7 @@ from eigenscout.core.cohort import Cohort
 from eigenscout.core.digest import digest
 from eigenscout.errors import ConfigError, TooLittleDataError, ValidationError
 from eigenscout.ingest.guards import describe
-from eigenscout.ingest.ledger import read_ledger
+from eigenscout.ingest.ledger_file import read_ledger
 from eigenscout.pipeline.admitted import AdmittedMatches
 from eigenscout.publish.catalog import Catalog, ReleaseEntry, read_catalog
 from eigenscout.publish.manifest import Inputs, Manifest
@@ -52,7 +52,8 @@ class RunInputs:
         self.side_inputs = self.sport.side_inputs() | {f"sheet:{n}": table.digest for n, table in self.sheets.items()}
         # A sheet counts by its content, and not by where it lies.
         self.settings = {name: one.model_dump(mode="json", exclude={"sheet"}) for name, one in config.models.items()}
-        self.settings_id = digest(__version__, list(self.settings.items()), self.side_inputs)
+        scoring = self.sport.derivation_rules if self.has_matches else ""
+        self.settings_id = digest(__version__, scoring, list(self.settings.items()), self.side_inputs)
         self.expectations = [rule.model_dump(mode="json") for rule in config.expectations]
         self.ledger, document = read_ledger(self.store)
         self.ledger_version = document.version

@@ -4,7 +4,9 @@ from datetime import date, datetime
 
 from msgspec import Struct
 
-from eigenscout.ingest.ledger import Changes, read_ledger
+from eigenscout.ingest.findings import warnings
+from eigenscout.ingest.ledger import Changes
+from eigenscout.ingest.ledger_file import read_ledger
 from eigenscout.models.summary import ModelSummary
 from eigenscout.pipeline.admitted import AdmittedMatches
 from eigenscout.publish.catalog import Pointer, read_catalog
@@ -65,6 +67,6 @@ def status(store: Store, today: date) -> Status:
         not_rebuilt=admitted.not_rebuilt(catalog, outdated),
         damaged=damaged,
         failed_checks=release.manifest.warnings if release else [],
-        warnings=[],
+        warnings=warnings(ledger),
         releases=[Pointer(one.release_id, one.as_of) for one in catalog.by_date()],
     )

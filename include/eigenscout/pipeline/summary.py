@@ -10,6 +10,7 @@ from eigenscout.models.summary import ModelSummary
 from eigenscout.pipeline.backfill import Backfill
 from eigenscout.pipeline.commit import Outcome
 from eigenscout.pipeline.status import Status
+from eigenscout.pipeline.validate import Admission
 from eigenscout.publish.quality import QualityRow
 from eigenscout.publish.release import Release
 from eigenscout.system.locations import display
@@ -30,7 +31,7 @@ def describe_run(outcome: Outcome, changes: Changes | None = None) -> list[str]:
         *lines,
         *describe_fit(outcome.release),
         *_describe_kept_out(outcome.quarantined),
-        *labelled("Warnings", *getattr(changes, "warnings", ())),
+        *labelled("Warnings", *(changes.warnings if isinstance(changes, Admission) else ())),
         *labelled("Republished", *([f"history of {_span(outcome.republished)}"] if outcome.republished else [])),
         *_describe_outdated(outcome.outdated, outcome.not_rebuilt),
         *labelled("Tables", display(outcome.release.location)),
@@ -65,7 +66,7 @@ def describe_backfill(done: Backfill) -> list[str]:
             "Match days", *([f"{len(published):,} {_range(published)}, {built:,} built anew"] if published else [])
         ),
         *_describe_kept_out(done.quarantined),
-        *labelled("Warnings", *getattr(done.changes, "warnings", ())),
+        *labelled("Warnings", *done.changes.warnings),
         *_describe_outdated(done.outdated, done.not_rebuilt),
         *labelled("History", display(done.location)),
     ]
@@ -97,7 +98,7 @@ def describe_status(state: Status) -> list[str]:
     lines += labelled("Checks", *(f"not met: {one}" for one in state.failed_checks))
     if state.damaged:
         lines += labelled("Damaged", shortened(state.damaged, 4), "`eigenscout verify` says what a run will mend.")
-    lines += labelled("History", f"{state.history_days:,} match days")
+    lines += labelled("History", f"{state.history_days:,} match day{'s' * (state.history_days != 1)}")
     lines += _describe_outdated(state.outdated, state.not_rebuilt)
     if state.releases:
         lines += labelled("Releases", shortened([release.release_id for release in reversed(state.releases)], 4))

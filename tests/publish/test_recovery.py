@@ -1,0 +1,128 @@
+"""A file that is missing, damaged or back from a backup is mended, or stops the run. Nothing else is lost."""
+
+import random
+import shutil
+from contextlib import nullcontext, suppress
+
+import pytest
+
+from eigenscout.errors import PinnedError, StoreError
+from eigenscout.pipeline.verify import verify
+from eigenscout.publish.release import open_release
+from eigenscout.publish.rollback import rollback, unpin
+from eigenscout.report import write_report
+from tests.site import Site, day_of, first
+
+POINTER, CATALOG = "published/current.json", "private/catalog.json"
+
+
+def lose(site, *names):
+    copies = [path for path in site.store.files.listing("recovery") if "catalog" in path]
+    site.store.files.delete(path for name in names for path in (copies if name == "copy" else [name]))
+
+
+LOSSES = [[CATALOG], [POINTER], [CATALOG, "copy"], [CATALOG, POINTER], [CATALOG, "copy", POINTER]]
+
+
+@pytest.mark.parametrize("lost", LOSSES, ids=" ".join)
+@pytest.mark.parametrize("pinned", [False, True], ids=["unpinned", "pinned"])
+def test_the_pin_and_history_outlive_the_state_files(nights, lost, pinned):
+    if pinned:
+        rollback(nights.store)
+    before, release = nights.files(), nights.pointer()["release_id"]
+    lose(nights, *lost)
+    state = nights.status()
+    assert (state.release_id, state.pinned, state.history_days, len(state.releases)) == (release, pinned, 4, 3)
+    assert open_release(nights.store).manifest.release_id == release
+    assert verify(nights.store)
+
+    with pytest.raises(PinnedError) if pinned else nullcontext():
+        nights.run()
+    assert nights.files() == before
+    assert verify(nights.store) == []
+    if pinned:
+        assert unpin(nights.store) == release
+        nights.run()
+    assert (nights.status().up_to_date, nights.status().outdated) == (True, [])
+
+
+@pytest.mark.parametrize("restored", [CATALOG, POINTER, "everything"])
+def test_a_backup_copied_over_the_store_keeps_the_pin(nights, four_nights, restored):
+    rollback(nights.store)
+    before, backup, store = nights.files(), four_nights[1][0], nights.folder / "store"
+    if restored == "everything":
+        shutil.copytree(backup, store, dirs_exist_ok=True)
+    else:
+        shutil.copy(backup / restored, store / restored)
+    with pytest.raises(PinnedError):
+        nights.run()
+    assert nights.files() == before
+
+
+def test_private_files_that_are_older_than_the_tables_stop_the_run(site, league):
+    """A feed holds only the latest matches, so those that the backup lacks cannot be read again."""
+    matches, store = list(league.matches.items()), site.folder / "store"
+    site.settings["sources"] = [{"path": site.archive, "rolling": True}]
+    site.run(dict(matches[:15]))
+    backup = shutil.copytree(store, site.folder / "backup")
+    site.run(dict(matches[15:17]))
+    site.run(dict(matches[17:18]))
+    for folder in ("private", "recovery"):
+        shutil.rmtree(store / folder)
+        shutil.copytree(backup / folder, store / folder)
+    before = site.files()
+    for _ in range(2):
+        with pytest.raises(StoreError, match="made from 18 matches, and the 17 that the store now holds"):
+            site.run(dict(matches[17:19]))
+    assert site.files() == before
+
+    shutil.copytree(store, site.folder / "accepted")
+    accepted = Site(site.folder, str(site.folder / "accepted"))
+    accepted.run(accept_withdrawals=True, sources=site.settings["sources"])
+    outcome = accepted.run(sources=site.settings["sources"]).outcome
+    assert list(outcome.not_rebuilt) == [day_of(matches[16][1])]
+    assert f"history/players/{day_of(matches[16][1])}.parquet" in accepted.files()
+
+    assert site.run(dict(matches[:19])).outcome.release.manifest.inputs.matches == 19
+    assert (site.status().history_days, site.status().outdated) == (4, [])
+
+
+@pytest.mark.parametrize("seed", range(16))
+def test_any_published_file_may_be_lost_or_damaged(nights, seed):
+    dice, before, files = random.Random(seed), nights.files(), nights.store.files
+    current = f"releases/{nights.pointer()['release_id']}/"
+    folder = ("current", "history/", current, current + "manifest")[seed % 4]
+    name = dice.choice(sorted(name for name in before if name.startswith(folder)))
+    content, at = before[name], dice.randrange(len(before[name]) // 2)
+    damage = dice.choice([None, b"", content[:at], content[:at] + b"\xff\x00\xfe" + content[at + 3 :]])
+    files.delete([f"published/{name}"])
+    if damage is not None:
+        files.write({f"published/{name}": damage})
+
+    problems = verify(nights.store)
+    assert problems
+    assert all(problem.mended_by_run for problem in problems)
+    assert not nights.status().up_to_date
+    with suppress(StoreError):  # and no other error
+        write_report(open_release(nights.store), nights.folder / "report.html")
+    nights.run()
+    assert nights.files() == before
+    assert (verify(nights.store), nights.status().up_to_date) == ([], True)
+
+
+def test_an_earlier_release_that_is_damaged_is_named_and_left(nights):
+    path = f"published/releases/{nights.status().releases[0].release_id}/scores.parquet"
+    nights.store.files.write({path: b"oops"})
+    nights.run()
+    assert [(one.path, one.fault, one.mended_by_run) for one in verify(nights.store)] == [(path, "is damaged", False)]
+
+
+def test_a_users_own_files_stay_among_the_published_ones(nights, league):
+    own = {
+        "published/current/players - Copy.parquet": nights.files()["current/players.parquet"],
+        "published/history/players/notes.txt": b"mine",
+        "published/releases/auction/plan.txt": b"mine",
+    }
+    nights.store.files.write(own)
+    nights.run(first(league, 19))
+    assert nights.store.files.read_many(own) == own
