@@ -23,8 +23,7 @@ def test_a_change_is_announced_once_and_so_is_a_rollback(nights):
 def test_a_quarantined_file_alone_is_no_news_and_the_announced_release_stays(nights, league):
     told, matches = heard(nights), first(league, 18)
     for key in list(matches)[:3]:
-        matches[key] = broken(matches[key], revision=2)
-        assert release_id(nights.run(matches, keep_releases=2)) != told
+        assert release_id(nights.run(matches | {key: broken(matches[key], revision=2)}, keep_releases=2)) != told
         assert heard(nights) is None
     assert f"releases/{told}/manifest.json" in nights.files()
 

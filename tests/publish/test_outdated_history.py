@@ -44,11 +44,11 @@ def test_a_run_that_is_cut_short_shows_in_the_rows_and_the_next_carries_on(night
     nights.settings["models"] = {"batting": {"min_balls": 30}}
     commit, commits = days_module.commit, []
 
-    def fail_the_third(*arguments):
+    def fail_the_third(*arguments, **options):
         commits.append(arguments)
         if len(commits) == 3:
             raise TransientError("The disk is full.")
-        return commit(*arguments)
+        return commit(*arguments, **options)
 
     monkeypatch.setattr(days_module, "commit", fail_the_third)
     with pytest.raises(TransientError):

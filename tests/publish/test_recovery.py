@@ -72,7 +72,7 @@ def test_private_files_that_are_older_than_the_tables_stop_the_run(site, league)
         shutil.copytree(backup / folder, store / folder)
     before = site.files()
     for _ in range(2):
-        with pytest.raises(StoreError, match="made from 18 matches, and the 17 that the store now holds"):
+        with pytest.raises(StoreError, match="made from 18 matches, and the 16 that the store now holds"):
             site.run(dict(matches[17:19]))
     assert site.files() == before
 

@@ -27,8 +27,13 @@ class Outcome:
     not_rebuilt: Mapping[date, str] = field(default_factory=dict)  # why some of `outdated` cannot be replaced
 
 
-def commit(inputs: RunInputs, releases: Mapping[ReleasePlan, ReleaseFiles]) -> dict[date, Outcome | PinnedError]:
-    """Store `releases`, given the latest first, and put them in history. The latest in the store becomes current."""
+def commit(
+    inputs: RunInputs, releases: Mapping[ReleasePlan, ReleaseFiles], *, spare: bool
+) -> dict[date, Outcome | PinnedError]:
+    """Store `releases`, given the latest first, and put them in history. The latest in the store becomes current.
+
+    `spare` keeps them in `releases/` even if they are too early for `keep_releases`.
+    """
     store, keep, entries = inputs.store, inputs.config.keep_releases, [plan.entry for plan in releases]
     with publish_transaction(store) as transaction:
         catalog = transaction.catalog
@@ -38,7 +43,9 @@ def commit(inputs: RunInputs, releases: Mapping[ReleasePlan, ReleaseFiles]) -> d
             check_cohorts(plan, catalog)
         stored = {plan: files for plan in releases if (files := stored_files(store, plan.entry.release_id))}
         # A backfill's early days would be pruned at once, so they go straight into history.
-        wanted = {entries[0].release_id, *transaction.retained(keep, entries)}
+        wanted = transaction.retained(keep, entries, spare=spare) | {
+            entry.release_id for entry in entries[:1] if _is_latest(inputs, entry.as_of, catalog)
+        }
         new = {plan.entry: files for plan, files in releases.items() if plan not in stored}
         transaction.write_releases({entry: files for entry, files in new.items() if entry.release_id in wanted})
         outcomes = {
@@ -48,7 +55,7 @@ def commit(inputs: RunInputs, releases: Mapping[ReleasePlan, ReleaseFiles]) -> d
         transaction.mend_history()
         if not catalog.unconfirmed:
             _drop_withdrawn(inputs, transaction)
-            transaction.prune(transaction.retained(keep, entries))
+            transaction.prune(transaction.retained(keep, entries, spare=spare))
         catalog.unconfirmed = False
     return outcomes
 
@@ -57,10 +64,7 @@ def _place(
     transaction: PublishTransaction, plan: ReleasePlan, files: ReleaseFiles, *, built: bool
 ) -> Outcome | PinnedError:
     inputs, entry, catalog = plan.inputs, plan.entry, transaction.catalog
-    before = catalog.current
-    # The current date itself falls back when its matches are withdrawn.
-    standing = before and (inputs.admitted.last_day(before.as_of) if inputs.has_matches else before.as_of)
-    is_latest = not standing or entry.as_of >= standing
+    before, is_latest = catalog.current, _is_latest(inputs, entry.as_of, catalog)
     if not is_latest:
         transaction.enter_in_history(entry, files)
         catalog.cohorts = plan.cohorts | catalog.cohorts
@@ -81,6 +85,13 @@ def _place(
         excluded=inputs.admitted.excluded,
         quarantined=tuple(inputs.quarantined),
     )
+
+
+def _is_latest(inputs: RunInputs, as_of: date, catalog: Catalog) -> bool:
+    """Whether a release should be current. The current date itself falls back when its matches are withdrawn."""
+    current = catalog.current
+    standing = current and (inputs.admitted.last_day(current.as_of) if inputs.has_matches else current.as_of)
+    return not standing or as_of >= standing
 
 
 def _drop_withdrawn(inputs: RunInputs, transaction: PublishTransaction) -> None:

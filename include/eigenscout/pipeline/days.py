@@ -22,7 +22,7 @@ ROWS_PER_BATCH = 1_000_000
 
 
 def publish_each(
-    inputs: RunInputs, days: Sequence[date], staged: StagedFits | None = None
+    inputs: RunInputs, days: Sequence[date], staged: StagedFits | None = None, *, spare: bool = False
 ) -> Iterator[tuple[date, Outcome | EigenscoutError]]:
     """Publish `days`, the latest first. A day that cannot be published gives its error, and does not stop the rest."""
     remaining, size, attempts = sorted(days, reverse=True), 1, 0
@@ -38,7 +38,7 @@ def publish_each(
                 cache = cache or BuildCache(inputs, remaining[0])
                 built = build(missing, cache, staged)
             ready = {one: found for one in files if isinstance(found := files[one] or built[one], ReleaseFiles)}
-            outcomes = commit(inputs, ready) if ready else {}
+            outcomes = commit(inputs, ready, spare=spare) if ready else {}
         except OvertakenError:
             if (attempts := attempts + 1) == ATTEMPTS:
                 raise

@@ -39,7 +39,8 @@ def publish(
     """Publish the fits in `folder` as `release_id`. Where they are missing or overtaken, fit afresh."""
     inputs = RunInputs(config, Safeguards(change_cohort, accept_withdrawals))
     progress("Publishing", 0, 0)
-    [(_, outcome)] = publish_each(inputs, [day], _read_staged(inputs, release_id, folder) if folder else None)
+    staged = _read_staged(inputs, release_id, folder) if folder else None
+    [(_, outcome)] = publish_each(inputs, [day], staged, spare=True)
     if isinstance(outcome, EigenscoutError):
         raise outcome
     if folder:

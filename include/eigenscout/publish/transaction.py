@@ -111,10 +111,10 @@ class PublishTransaction:
             for by_day in (catalog.history, catalog.history_digests, catalog.history_stamps, catalog.failed_rebuilds):
                 by_day.pop(day, None)
 
-    def retained(self, keep: int, new: list[ReleaseEntry]) -> set[str]:
-        """The current, previous and announced releases and the last of `new`, and then the latest, up to `keep`."""
+    def retained(self, keep: int, new: list[ReleaseEntry], *, spare: bool) -> set[str]:
+        """The current, previous and announced releases, `new` if spared, and then the latest, up to `keep` in all."""
         catalog = self.catalog
-        needed = [new[-1].release_id, *catalog.commits[-2:], catalog.pinned, catalog.announced]
+        needed = [*(one.release_id for one in new if spare), *catalog.commits[-2:], catalog.pinned, catalog.announced]
         latest = sorted([*catalog.by_date(), *new], key=lambda entry: entry.as_of)[::-1]
         first = dict.fromkeys(filter(None, needed))
         return set(list(first | dict.fromkeys(entry.release_id for entry in latest))[: max(keep, len(first))])
