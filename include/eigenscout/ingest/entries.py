@@ -1,17 +1,21 @@
 """The files of a folder or a zip, listed cheaply and read one at a time by any process."""
 
+import io
 import os
 import re
 import struct
 import zipfile
+from collections.abc import Iterable
 from pathlib import Path
-from typing import NamedTuple
+from typing import BinaryIO, NamedTuple, cast
 
 from eigenscout.errors import InputError
+from eigenscout.system.locations import translate_io_errors
 
 MAX_FILES = 500_000
 MAX_ZIP_BYTES = 4 << 30
 MAX_UNPACKED_BYTES = 64 << 30
+_STREAM_FROM_BYTES = 64 << 20
 
 
 class Member(NamedTuple):
@@ -22,11 +26,36 @@ class Member(NamedTuple):
 
 
 class Entry(NamedTuple):
+    """A `SourceFile` that any process can read."""
+
     name: str
     stamp: str
     size: int
     path: str  # the file itself, or the zip that holds it
     member: Member | None = None
+    beside: tuple["Entry", ...] = ()
+    max_bytes: int | None = None
+
+    def limit(self, usual: int) -> int:
+        return self.max_bytes or usual
+
+    def read(self) -> bytes:
+        with translate_io_errors("read", self.path):
+            return read_entry(self)
+
+    def open(self) -> BinaryIO:
+        with translate_io_errors("read", self.path):
+            if not self.member:
+                return Path(self.path).open("rb")
+            if self.size < _STREAM_FROM_BYTES:
+                return io.BytesIO(read_entry(self))
+            with zipfile.ZipFile(self.path) as archive:  # an open member keeps the file open
+                [member] = (one for one in archive.infolist() if one.header_offset == self.member.offset)
+                return cast("BinaryIO", archive.open(member))
+
+
+def is_zip_name(name: str) -> bool:
+    return name[-4:].lower() == ".zip"
 
 
 def is_clutter(name: str) -> bool:
@@ -46,15 +75,18 @@ def list_file(path: Path, name: str) -> Entry:
     return Entry(name, f"{stat.st_size}-{stat.st_mtime_ns}-{stat.st_ctime_ns}", stat.st_size, str(path))
 
 
+def list_files(folder: Path, paths: Iterable[Path]) -> list[Entry]:
+    """Those of `paths` that are ordinary files, named from `folder`."""
+    files = (path for path in paths if not is_clutter(path.name) and path.is_file())
+    return [list_file(path, _printable(path.relative_to(folder).as_posix())) for path in files]
+
+
 def list_folder(folder: Path, skip: Path | None) -> list[Entry]:
     """`skip` is the store, which may lie inside the folder."""
     entries = []
     for parent, folders, names in os.walk(folder, onerror=_raise):
         folders[:] = [name for name in folders if not is_clutter(f"{name}/") and Path(parent, name) != skip]
-        paths = (Path(parent, name) for name in names if not is_clutter(name))
-        entries += [
-            list_file(path, _printable(path.relative_to(folder).as_posix())) for path in paths if path.is_file()
-        ]
+        entries += list_files(folder, (Path(parent, name) for name in names))
         _check_count(str(folder), len(entries))
     return entries
 

@@ -3,17 +3,18 @@
 import os
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 from msgspec.structs import replace
 
-from eigenscout.core.matches import Match, Rejection
+from eigenscout.core.matches import Match, Reading, Rejection
 from eigenscout.core.sport import Sport
-from eigenscout.ingest.entries import Entry, read_entry
-from eigenscout.system.locations import translate_io_errors
+from eigenscout.ingest.entries import Entry
 from eigenscout.system.workers import process_pool, worker_count
 
 CHUNK_BYTES = 96 << 20  # bounds a worker's memory, and makes a segment of about a megabyte
 POOL_FROM_BYTES = 32 << 20
+_COMPRESSION = 20  # about how many times smaller gzip and parquet make a table
 
 
 @dataclass(frozen=True)
@@ -29,13 +30,20 @@ class Parsed:
 def parse(sport: Sport, entries: Sequence[Entry], meanwhile: Callable[[], object]) -> Iterator[Parsed]:
     """Yield chunks in the order of `entries`. `meanwhile` is work for this process while the pool is busy."""
     chunks = list(_chunks(entries, sport.max_file_bytes))
-    if sum(entry.size for entry in entries) < POOL_FROM_BYTES:
-        yield from (_parse_chunk(sport, chunk) for chunk in chunks)
+    if sum(_weight(entry, sport.max_file_bytes) for entry in entries) < POOL_FROM_BYTES:
+        yield from (parsed for chunk in chunks for parsed in _parse_chunk(sport, chunk))
         return
     with process_pool(worker_count(len(chunks))) as pool:
-        parsed = pool.map(_parse_chunk, [sport] * len(chunks), chunks)
+        results = pool.map(_parse_chunk, [sport] * len(chunks), chunks)
         meanwhile()
-        yield from parsed
+        yield from chain.from_iterable(results)
+
+
+def _weight(entry: Entry, max_file_bytes: int) -> int:
+    """About how many bytes there are to parse."""
+    if entry.size > entry.limit(max_file_bytes):
+        return 0
+    return entry.size * (_COMPRESSION if entry.name.lower().endswith((".gz", ".parquet")) else 1)
 
 
 def _chunks(entries: Sequence[Entry], max_file_bytes: int) -> Iterator[list[Entry]]:
@@ -43,7 +51,7 @@ def _chunks(entries: Sequence[Entry], max_file_bytes: int) -> Iterator[list[Entr
     size = 0
     for entry in entries:
         chunk.append(entry)
-        size += min(entry.size, max_file_bytes)
+        size += _weight(entry, max_file_bytes)
         if size >= CHUNK_BYTES:
             yield chunk
             chunk, size = [], 0
@@ -51,24 +59,22 @@ def _chunks(entries: Sequence[Entry], max_file_bytes: int) -> Iterator[list[Entr
         yield chunk
 
 
-def _parse_chunk(sport: Sport, entries: Sequence[Entry]) -> Parsed:
+def _parse_chunk(sport: Sport, entries: Sequence[Entry]) -> list[Parsed]:
+    """The last result counts the files, and names those that are too large."""
+    readable, too_large = [], []
+    for entry in entries:
+        if entry.size <= (limit := entry.limit(sport.max_file_bytes)):
+            readable.append(entry)
+        else:
+            detail = f"over the limit of {limit >> 20:,} MiB. Split or remove it"
+            too_large.append(Rejection(entry.name, sport.match_id_of(entry.name), None, "size", detail))
+    return [*map(_packed, sport.read_files(readable)), Parsed(len(entries), (), too_large, "", b"", ())]
+
+
+def _packed(reading: Reading) -> Parsed:
     from eigenscout.ingest.segments import pack
 
-    limit = sport.max_file_bytes
-    too_large = [
-        Rejection(entry.name, sport.match_id_of(entry.name), None, "size", f"over the limit of {limit >> 20} MiB")
-        for entry in entries
-        if entry.size > limit
-    ]
-    reading = sport.read(_contents([entry for entry in entries if entry.size <= limit]))
     name = os.urandom(10).hex()
     matches = [replace(match, segment=name) for match in reading.matches]
     segment = pack(matches, reading.tables) if matches else b""
-    return Parsed(len(entries), matches, [*too_large, *reading.rejections], name, segment, reading.skipped)
-
-
-def _contents(entries: Sequence[Entry]) -> Iterator[tuple[str, bytes]]:
-    for entry in entries:
-        with translate_io_errors("read", entry.path):
-            content = read_entry(entry)
-        yield entry.name, content
+    return Parsed(0, matches, reading.rejections, name, segment, reading.skipped)

@@ -1,34 +1,43 @@
 """Open a source, wherever it is, as a list of local files."""
 
+import glob
+import re
 import zipfile
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import replace
 from pathlib import Path
 
+import msgspec
+
+from eigenscout.core.digest import digest
 from eigenscout.core.settings import Settings, Source
 from eigenscout.core.sport import Sport
 from eigenscout.errors import ConfigError, InputError, TransientError
-from eigenscout.ingest.entries import MAX_ZIP_BYTES, Entry, is_clutter, list_file, list_folder, list_zip
-from eigenscout.ingest.ledger import SeenFile, SourceState
+from eigenscout.ingest.entries import (
+    MAX_ZIP_BYTES,
+    Entry,
+    is_clutter,
+    is_zip_name,
+    list_file,
+    list_files,
+    list_folder,
+    list_zip,
+)
+from eigenscout.ingest.ledger import SourceState
+from eigenscout.ingest.listing import Listing, has_new_rules, is_new, match_files, with_zipped
 from eigenscout.system.locations import check_size, display, filesystem, is_web, local_path, translate_io_errors
 
-
-@dataclass(frozen=True)
-class Listing:
-    """A source's match files."""
-
-    entries: list[Entry]
-    full: bool  # an archive of everything, so what it lacks is withdrawn
-    conditions: dict[str, str] = field(default_factory=dict)
-    incremental: bool = False  # it lists only what is new or changed, and earlier files are not listed again
-    all_at_hand: bool = True  # or else those whose stamp is in the ledger have not been fetched
+_WILDCARD = re.compile(r"[*?\[]")
 
 
 def list_source(source: Source, known: SourceState, config: Settings, sport: Sport, scratch: Path) -> Listing | None:
     """Return None where the server says that nothing has changed. Downloads go into `scratch`.
 
-    Each kind of source is one function of these arguments, and one line here.
+    Each kind of source is one function of these arguments, and one branch here.
     """
+    if known.conditions and has_new_rules(known.files, sport):
+        known = msgspec.structs.replace(known, conditions={})
+    if source.query:
+        return _from_database(source, known, config, sport, scratch)
     if local_path(source.path):
         lister = _from_disk
     elif is_web(source.path):
@@ -39,11 +48,36 @@ def list_source(source: Source, known: SourceState, config: Settings, sport: Spo
         return lister(source, known, config, sport, scratch)
 
 
+def _from_database(source: Source, known: SourceState, config: Settings, sport: Sport, scratch: Path) -> Listing | None:
+    from eigenscout.ingest.sql import list_query
+
+    # The answer is read as parquet files are, and is asked for again whole when their rules change.
+    rules = {"rules": digest([needs.rules for needs in sport.needs(["answer.parquet"]).values()])}
+    stamps = known.conditions if known.conditions.items() >= rules.items() else {}
+    if not (listing := list_query(source, stamps, sport, scratch)):
+        return None
+    entries = match_files(listing.entries, sport, source.name)
+    return replace(listing, entries=entries, conditions=listing.conditions | rules)
+
+
 def _from_disk(source: Source, known: SourceState, config: Settings, sport: Sport, scratch: Path) -> Listing | None:
     path = Path(source.path.removeprefix("file://"))
     if path.is_dir():
-        return _folder(source, list_folder(path.resolve(), _store_beside(path, config)), sport)
-    return _file(source, path, sport, {})
+        entries = list_folder(path.resolve(), _store_beside(path, config))
+        return Listing(match_files(with_zipped(entries, source.path), sport, source.path), full=False)
+    if not _WILDCARD.search(str(path)) or path.exists():
+        return _one_file(source, path, sport, {}, on_disk=True)
+    folder = next(parent for parent in path.parents if parent.is_dir() or not _WILDCARD.search(str(parent)))
+    folder.stat()
+    store, entries = _store_beside(path, config), []
+    for name in glob.iglob(str(path.relative_to(folder)), root_dir=folder, recursive=True):  # noqa: PTH207
+        if not (store and (folder / name).resolve().is_relative_to(store)):
+            entries += list_files(folder, [folder / name])
+    if not entries and not known.files and not known.versions:
+        raise InputError(f"No file matches {source.path}. Check the pattern.")
+    parents = {Path(entry.path).parent for entry in entries}
+    nearby = [entry for parent in sorted(parents) for entry in list_files(folder, parent.iterdir())]
+    return Listing(match_files(with_zipped(entries, str(folder)), sport, source.path, nearby), full=False)
 
 
 def _store_beside(folder: Path, config: Settings) -> Path | None:
@@ -60,77 +94,73 @@ def _from_web(source: Source, known: SourceState, config: Settings, sport: Sport
     conditions = download(source.path, copy, limit=MAX_ZIP_BYTES, conditions=known.conditions)
     if conditions is None:
         return None
-    if _is_zip_name(source.name) and not zipfile.is_zipfile(copy):
+    if is_zip_name(source.name) and not zipfile.is_zipfile(copy):
         raise TransientError(f"{display(source.path)} arrived cut off, or is not a zip. Run again.")
-    return _file(source, copy, sport, conditions)
+    return _one_file(source, copy, sport, conditions)
 
 
 def _from_object_storage(
     source: Source, known: SourceState, config: Settings, sport: Sport, scratch: Path
 ) -> Listing | None:
     files, root = filesystem(source.path, config.storage_options)
-    root, copy = root.rstrip("/"), scratch / "download"
-    found = {key: info for key, info in files.find(root, detail=True).items() if not key.endswith("/")}
+    root, shown = root.rstrip("/"), display(source.path)
+    if "*" in root:
+        found, root = files.glob(root, detail=True), root.partition("*")[0].rpartition("/")[0]
+    else:
+        found = files.find(root, detail=True)
+    found = {key: info for key, info in found.items() if info["type"] == "file" and not key.endswith("/")}
     if not found and not files.exists(root):
         raise FileNotFoundError(root)
     stamps = {key: str(info.get("ETag") or files.ukey(key)) for key, info in found.items()}
+    conditions = {"version": stamps.get(root) or digest(stamps)}
+    if known.conditions.get("version") == conditions["version"]:
+        return None
     if root in found:
-        if known.conditions == {"version": stamps[root]}:
-            return None
         check_size(source.path, found[root]["size"], MAX_ZIP_BYTES)
-        files.get_file(root, str(copy))
-        return _file(source, copy, sport, {"version": stamps[root]})
+        files.get_file(root, str(scratch / "download"))
+        return _one_file(source, scratch / "download", sport, conditions)
     names = {key: name for key in found if not is_clutter(name := key.removeprefix(f"{root}/"))}
-    keys = {f"{copy}-{number}": key for number, key in enumerate(names)}
+    keys = {str(scratch / str(number)): key for number, key in enumerate(names)}
     entries = [Entry(names[key], stamps[key], found[key]["size"], path) for path, key in keys.items()]
-    conditions = {entry.name: entry.stamp for entry in entries if _is_zip_name(entry.name)}
-    seen_zips = {name for name, stamp in conditions.items() if known.conditions.get(name) == stamp}
-    chosen = set(sport.choose_files([entry.name for entry in entries], display(source.path)))
-    wanted = [
-        entry
-        for entry in entries
-        if (entry.name in conditions and entry.name not in seen_zips and entry.size <= MAX_ZIP_BYTES)
-        or (entry.name in chosen and is_new(entry, known.files) and entry.size <= sport.max_file_bytes)
-    ]
-    if wanted:
-        files.get([keys[entry.path] for entry in wanted], [entry.path for entry in wanted])
-    listing = _folder(source, [entry for entry in entries if entry.name not in seen_zips], sport)
-    inside = tuple(f"{name}/" for name in seen_zips)
-    unchanged = [Entry(name, seen.stamp, 0, "") for name, seen in known.files.items() if name.startswith(inside)]
-    return Listing(listing.entries + unchanged, full=False, conditions=conditions, all_at_hand=False)
+
+    def fetch(wanted: list[Entry]) -> None:
+        paths = list({entry.path for entry in wanted if not entry.member and entry.size <= MAX_ZIP_BYTES})
+        if paths:
+            files.get([keys[path] for path in paths], paths)
+
+    # A zip that is as it was stays where it is, unless files are read with others, which may lie inside it.
+    zips = {entry.name: entry.stamp for entry in entries if is_zip_name(entry.name)}
+    stands_alone = not sport.needs([*known.files, *names.values()])
+    unchanged = {name for name, stamp in zips.items() if stands_alone and known.conditions.get(name) == stamp}
+    entries = [entry for entry in entries if entry.name not in unchanged]
+    fetch([entry for entry in entries if entry.name in zips])
+    chosen = match_files(with_zipped(entries, shown), sport, shown)
+    new = [entry for entry in chosen if is_new(entry, known.files) and entry.size <= entry.limit(sport.max_file_bytes)]
+    fetch([*new, *(other for entry in new for other in entry.beside)])
+    inside = tuple(f"{name}/" for name in unchanged)
+    chosen += [Entry(name, seen.stamp, 0, "") for name, seen in known.files.items() if name.startswith(inside)]
+    return Listing(chosen, full=False, conditions=conditions | zips)
 
 
-def is_new(entry: Entry, seen: Mapping[str, SeenFile]) -> bool:
-    return entry.name not in seen or seen[entry.name].stamp != entry.stamp
+def _one_file(
+    source: Source, path: Path, sport: Sport, conditions: dict[str, str], *, on_disk: bool = False
+) -> Listing:
+    shown, entries = display(source.path), [list_file(path, source.name)]
+    is_zip = is_zip_name(source.name) or (not _is_read_as_it_is(source.name, sport) and zipfile.is_zipfile(path))
+    if is_zip:
+        check_size(source.path, entries[0].size, MAX_ZIP_BYTES)
+        entries = list_zip(path, shown)
+    has_needs = on_disk and sport.needs([entry.name for entry in entries])
+    chosen = match_files(entries, sport, shown, list_files(path.parent, path.parent.iterdir()) if has_needs else ())
+    full = is_zip and not (source.rolling or source.name.startswith("recently_"))
+    if not chosen and (full or not is_zip):
+        raise InputError(f"{shown} holds no match files. Give a zip of them, a folder, or one such file.")
+    return Listing(chosen, full, conditions)
 
 
-def _folder(source: Source, entries: list[Entry], sport: Sport) -> Listing:
-    for archive in [entry for entry in entries if _is_zip_name(entry.name)]:
-        shown = f"{display(source.path)}/{archive.name}"
-        check_size(shown, archive.size, MAX_ZIP_BYTES)
-        entries = entries + list_zip(Path(archive.path), shown, prefix=f"{archive.name}/")
-    return Listing(_match_files(source, entries, sport), full=False)
-
-
-def _file(source: Source, path: Path, sport: Sport, conditions: dict[str, str]) -> Listing:
-    shown, entry = display(source.path), list_file(path, source.name)
-    if not _is_zip_name(source.name):
-        if entries := _match_files(source, [entry], sport):
-            return Listing(entries, full=False, conditions=conditions)
-        if not zipfile.is_zipfile(path):
-            raise InputError(f"{shown} is neither a match file nor a zip. Give a zip, a folder or one match file.")
-    check_size(source.path, entry.size, MAX_ZIP_BYTES)
-    entries = _match_files(source, list_zip(path, shown), sport)
-    full = not (source.rolling or source.name.startswith("recently_"))
-    if full and not entries:
-        raise InputError(f"{shown} holds no match files. Check that it is the right download.")
-    return Listing(entries, full, conditions)
-
-
-def _match_files(source: Source, entries: list[Entry], sport: Sport) -> list[Entry]:
-    by_name = {entry.name: entry for entry in entries}
-    return [by_name[name] for name in sorted(sport.choose_files(list(by_name), display(source.path)))]
-
-
-def _is_zip_name(name: str) -> bool:
-    return name.lower().endswith(".zip")
+def _is_read_as_it_is(name: str, sport: Sport) -> bool:
+    """A workbook is a zip too, and a download's name may not say that it is one."""
+    try:
+        return bool(sport.choose_files([name], name))
+    except InputError:
+        return False

@@ -96,8 +96,12 @@ def numbers_of(table: pa.Table) -> Columns:
 
 
 def edges_of(rows: pa.Table, matches: int) -> NDArray[np.intp]:
+    return edges_of_matches(rows["match"].to_numpy(), matches)
+
+
+def edges_of_matches(match: NDArray[Any], matches: int) -> NDArray[np.intp]:
     """Where each match's rows begin, and then where the last one's end."""
-    return np.searchsorted(rows["match"].to_numpy(), np.arange(matches + 1, dtype=np.int32))
+    return np.searchsorted(match, np.arange(matches + 1, dtype=match.dtype))
 
 
 def owners(sizes: Sequence[int] | NDArray[Any]) -> NDArray[np.int32]:

@@ -41,13 +41,14 @@ PHASES = {
     "ODI": Phases(10, 40, 50),
     "ODM": Phases(10, 40, 50),
 }
+FORMATS = (*PHASES, "Test", "MDM")
 
 
 def format_of(match_type: str, balls_per_over: int) -> str:
     spelling = match_type.strip().upper()
     if spelling in ("T20", "IT20", "T20I", "TWENTY20"):
         return "Hundred" if balls_per_over == 5 else "T20"
-    return {"TEST": "Test", "HUNDRED": "Hundred"}.get(spelling, spelling)
+    return {"TEST": "Test", "HUNDRED": "Hundred", "LIST A": "ODM", "FIRST-CLASS": "MDM"}.get(spelling, spelling)
 
 
 class Scoring:

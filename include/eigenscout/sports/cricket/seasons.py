@@ -43,10 +43,10 @@ def misdated(matches: Sequence[Match]) -> dict[str, Finding]:
 def _outside(label: str, season: Sequence[Match]) -> Iterator[tuple[Match, str]]:
     year, first, last = None, date.min, date.max
     if named := _LABEL.search(label):
-        year = int(named[1])
         if named[2]:
-            year, first, last = None, date(year, 7, 1), date(year + 1, 6, 30)
+            first, last = date(int(named[1]), 7, 1), date(int(named[1]) + 1, 6, 30)
         else:
+            year = int(named[1])
             first, last = date(year, 1, 1) - _OVERRUN, date(year, 12, 31) + _OVERRUN
     inside = [match for match in season if first <= match.first_day <= last]
     if len(inside) < len(season):

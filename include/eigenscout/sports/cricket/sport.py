@@ -2,42 +2,45 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from datetime import date
 from functools import cached_property
 from importlib import resources
 from typing import TYPE_CHECKING
 
 from eigenscout.core.digest import digest
+from eigenscout.core.files import Needs, SourceFile
+from eigenscout.core.matches import Reading, Rejection
 from eigenscout.errors import InputError
+from eigenscout.sheets.limits import LIMITS
+from eigenscout.sports.cricket.balltable.presets import find_layout
 from eigenscout.sports.cricket.checks import CHECKS
 from eigenscout.sports.cricket.cohorts import choose_cohort
 from eigenscout.sports.cricket.corrections import objection
-from eigenscout.sports.cricket.headers import match_id_of
+from eigenscout.sports.cricket.credit import credit_for
+from eigenscout.sports.cricket.files import USE_JSON, choose_files, files_beside, is_json, is_table, match_id_in_name
 from eigenscout.sports.cricket.seasons import misdated
 from eigenscout.sports.cricket.settings import CricketModel
+from eigenscout.system.reading import read_bytes
 
 if TYPE_CHECKING:
     import pyarrow as pa
 
     from eigenscout.core.cohort import Cohort
     from eigenscout.core.features import Timeline
-    from eigenscout.core.matches import Finding, Match, Reading, RowLoader
+    from eigenscout.core.matches import Finding, Match, RowLoader
     from eigenscout.core.table import Table
     from eigenscout.sports.cricket.players import PlayersTable
     from eigenscout.sports.cricket.settings import CricketSettings
 
-# How Cricsheet names the files of its other downloads.
-_OTHER_FORMAT = re.compile(r"(?:^|/)(?:wi_)?\d+(?:_info)?\.(?:csv|ya?ml|xml)$", re.IGNORECASE)
-USE_JSON = "Use Cricsheet's JSON download, such as ipl_json.zip from https://cricsheet.org/downloads/."
+MAX_TABLE_BYTES = 32 << 30  # a table is read as a stream
+_READER_VERSION = "2"  # raise it when a reader learns a new fact
 # Whatever is stored beside the facts is worked out by these modules.
 _SCORING_MODULES = ("scoring", "rules", "results", "facts", "fingerprints", "corrections")
 
 
 class Cricket:
-    layout = id_scheme = "cricsheet"
-    reading_rules = "2"  # raise it when a reader learns a new fact
+    id_scheme = "cricsheet"
     credit = (
         "Ball-by-ball data from Cricsheet (cricsheet.org), under the Open Data Commons Attribution License (ODC-By)."
     )
@@ -45,7 +48,8 @@ class Cricket:
     checks = CHECKS
     objection = staticmethod(objection)
     misfits = staticmethod(misdated)
-    match_id_of = staticmethod(match_id_of)
+    choose_files = staticmethod(choose_files)
+    match_id_of = staticmethod(match_id_in_name)
 
     def __init__(self, config: CricketSettings) -> None:
         self._config = config
@@ -56,21 +60,43 @@ class Cricket:
 
         return SEASON_TABLES
 
-    def choose_files(self, names: Sequence[str], source: str) -> list[str]:
-        chosen = [name for name in names if name.lower().endswith(".json")]
-        others = [name for name in names if name.lower().endswith((".csv", ".yaml", ".yml", ".xml"))]
-        strays = [name for name in others if _OTHER_FORMAT.search(name)]
-        wrong_kind = strays or (others if len(others) == len(names) else [])
-        if wrong_kind and not chosen:
-            raise InputError(f"{source} has no JSON match file, only such as {wrong_kind[0]}. {USE_JSON}")
-        # A match dropped among the rest in another format goes to quarantine, so that it is not overlooked.
-        ids = set(map(match_id_of, chosen)) if strays else set()
-        return chosen + [name for name in strays if match_id_of(name) not in ids]
+    @property
+    def reading_rules(self) -> str:
+        return digest(_READER_VERSION, self._config.ball_table.model_dump(exclude={"credit"}, exclude_defaults=True))
 
-    def read(self, files: Iterable[tuple[str, bytes]]) -> Reading:
+    def credit_for(self, matches: Sequence[Match]) -> str:
+        return credit_for(matches, self._config.ball_table.credit)
+
+    def needs(self, names: Sequence[str]) -> Mapping[str, Needs]:
+        if not (tables := files_beside(names, self._config.ball_table)):
+            return {}
+        return {name: Needs(beside, self._table_rules, MAX_TABLE_BYTES) for name, beside in tables.items()}
+
+    def match_columns(self, headers: Sequence[str]) -> Sequence[str]:
+        try:
+            layout = find_layout(headers, self._config.ball_table)
+        except InputError as error:
+            raise InputError(f"The query's answer cannot be read: {error}.") from None
+        if not layout:
+            raise InputError(
+                "The query gives no columns for the batter, the bowler and the over. Map them in [ball_table]."
+            )
+        return [layout.headers["match"]]
+
+    def read_files(self, files: Sequence[SourceFile]) -> Iterator[Reading]:
         from eigenscout.sports.cricket.reading import read_matches
 
-        return read_matches(files)
+        yield read_matches((file.name, file.read()) for file in files if is_json(file.name))
+        if tables := [file for file in files if is_table(file.name)]:
+            from eigenscout.sports.cricket.balltable.reading import TableReader
+            from eigenscout.sports.cricket.balltable.register import PlayerIds
+
+            config = self._config
+            ids = PlayerIds(config.ball_table.ids, config.register_files, config.storage_options)
+            yield from TableReader(config.ball_table, self._options, ids).read(tables)
+        others = [file.name for file in files if not (is_json(file.name) or is_table(file.name))]
+        detail = f"neither JSON nor a table. {USE_JSON}"
+        yield Reading([], {}, [Rejection(name, match_id_in_name(name), None, "format", detail) for name in others])
 
     @cached_property
     def derivation_rules(self) -> str:
@@ -119,6 +145,23 @@ class Cricket:
         from eigenscout.sports.cricket.totals import SeasonTotals
 
         return SeasonTotals(matches, load)
+
+    @property
+    def _options(self) -> dict[str, str]:
+        """The competition, format and gender, where the models that name one all name the same."""
+        models = [model for model in self._config.models.values() if isinstance(model, CricketModel)]
+        named = {
+            "competition": {name for model in models for name in model.competition},
+            "format": {model.format for model in models if model.format},
+            "gender": {str(model.gender) for model in models if model.gender},
+        }
+        return {role: min(names) for role, names in named.items() if len(names) == 1}
+
+    @cached_property
+    def _table_rules(self) -> str:
+        config = self._config
+        register = [read_bytes(one, config.storage_options, limit=LIMITS.bytes) for one in config.register_files]
+        return digest(self._options, register)
 
     @cached_property
     def _players(self) -> PlayersTable | None:

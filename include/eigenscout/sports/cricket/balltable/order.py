@@ -1,0 +1,81 @@
+"""Put rows in the order of play, with innings from 1 and overs from 0."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from eigenscout.core.matches import Finding
+from eigenscout.sports.cricket.balltable.batch import Batch
+from eigenscout.sports.cricket.balltable.cells import Coded, Indices, parts_of
+from eigenscout.sports.cricket.facts import run_starts
+
+FLAGGED_SUPER_OVER = 100  # added to the innings' number, since some tables count super overs from 1 again
+
+
+def sort_by_play(batch: Batch, first_over: int | None) -> None:
+    """Add `innings`, `over` and `ball` to the batch's values, and sort by them."""
+    over_role = "over" if "over" in batch.cells else "ball"
+    over = batch.cells[over_role].map(lambda text: parts_of(text)[0], np.int16)
+    batch.reject(over < 0, over_role, "is not the number of an over. Correct it")
+    parts = batch.part_numbers[batch.match]
+    has_over_zero = np.bincount(parts[over == 0], minlength=len(batch.parts)) > 0
+    firsts = [
+        next(number for number in (first_over, part.first_over, int(not has_zero)) if number is not None)
+        for part, has_zero in zip(batch.parts, has_over_zero, strict=True)
+    ]
+    if any(firsts):
+        over = over - np.array(firsts, np.int16)[parts]
+        batch.reject(over < 0, over_role, "is over 0, but `first_over` is 1. Correct [ball_table]", "over_numbers")
+    innings = batch.counts("innings", required=True) + np.int16(FLAGGED_SUPER_OVER) * (batch.counts("super_over") > 0)
+    ball = _balls(batch, over_role)
+    key = ((batch.match.astype(np.int64) * 256 + innings) << 16) + over.clip(min=0)
+    # A number loses its last 0, so that the tenth delivery, 4.10, comes as 4.1.
+    ball[1:][(ball[1:] == 1) & (ball[:-1] == 9) & (key[1:] == key[:-1])] = 10
+    key = (key << 16) + ball
+    batch.values |= {"innings": innings, "over": over.clip(min=0), "ball": ball, "key": key}
+    if (key[1:] < key[:-1]).any():
+        batch.take(np.argsort(key, kind="stable"))
+
+
+def _balls(batch: Batch, over_role: str) -> Indices:
+    """The delivery within its over: a column of its own, or the digits after the point. 0 where there is none."""
+    role = "ball" if "ball" in batch.cells else "over"
+    column = batch.cells[role]
+    fractions = [parts_of(text)[1][:3] for text in column.texts]
+    if not any(fractions):
+        if role == over_role:
+            if role == "ball":
+                batch.reject(np.arange(len(batch)), role, "does not give the over, as 3.2 would. Map `over` as well")
+            return np.zeros(len(batch), np.int16)
+        ball = column.map(lambda text: parts_of(text)[0], np.int16)
+        batch.reject(ball < 0, role, "is not the number of a delivery. Correct it")
+        return ball.clip(min=0)
+    # Where the first delivery is 4.01, the tenth is 4.1.
+    width = 2 if any(len(fraction) == 2 and fraction[0] == "0" for fraction in fractions) else 1
+    return Coded(column.codes, fractions).map(lambda fraction: int(fraction.ljust(width, "0")), np.int16)
+
+
+def drop_repeats(batch: Batch, balls_per_over: Sequence[int]) -> None:
+    """Two legal balls cannot have one number. Where they do, rows that repeat another cell for cell count once."""
+    key, ball = batch.values["key"], batch.values["ball"]
+    is_legal = (batch.values["wides"] == 0) & (batch.values["noballs"] == 0)
+    numbered = key[is_legal & (ball > 0)]
+    if not len(clashes := np.unique(numbered[1:][numbered[1:] == numbered[:-1]] >> 16)):
+        return
+    keep = np.ones(len(batch), bool)
+    last_overs = set((key[np.roll(run_starts(key >> 32), -1) - 1] >> 16).tolist())
+    spans = np.searchsorted(key, np.stack([clashes, clashes + 1], axis=1) << 16)
+    for over, (first, end) in zip(clashes.tolist(), spans.tolist(), strict=True):
+        cells = {row: (ball[row], *(column.text(row) for column in batch.cells.values())) for row in range(first, end)}
+        kept = list({content: row for row, content in reversed(cells.items())}.values())
+        # If the over needs them all, the scorer has only misnumbered two balls that were alike.
+        if over in last_overs or is_legal[kept].sum() >= balls_per_over[batch.match[first]]:
+            keep[first:end] = False
+            keep[kept] = True
+    repeats = np.flatnonzero(~keep)
+    for first, end in pairwise([*run_starts(batch.match[repeats]), len(repeats)]):
+        row = batch.values["row"][repeats[first]]
+        detail = f"rows that repeat another are counted once ({end - first}, the first at row {row})"
+        batch.notes[int(batch.match[repeats[first]])].append(Finding("repeated_rows", detail))
+    batch.take(np.flatnonzero(keep))

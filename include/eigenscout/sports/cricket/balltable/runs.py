@@ -1,0 +1,98 @@
+"""The runs off each delivery, however a table divides them."""
+
+import re
+
+import numpy as np
+
+from eigenscout.core.matches import Finding
+from eigenscout.sports.cricket.balltable.batch import Batch
+from eigenscout.sports.cricket.balltable.cells import Indices
+from eigenscout.sports.cricket.facts import Columns
+from eigenscout.sports.cricket.rules import EXTRAS
+
+_SPELLINGS = {
+    "wides": "wides?|wd|w",
+    "noballs": "noballs?|nb",
+    "byes": "byes?|b",
+    "legbyes": "legbyes?|lb",
+    "penalty": "penalty(runs)?|pen",
+}
+_FIXED_RUNS = {"noballs": 1, "penalty": 5}  # when another kind shares the delivery
+_UNKNOWN_TYPE = -1
+
+
+def read_runs(batch: Batch) -> None:
+    """Add the runs and the extras to the batch's values. The checks see to it later that they add up."""
+    batter, total = batch.counts("batter_runs", required=True), batch.counts("total_runs")
+    extra = batch.counts("extra_runs") if "extra_runs" in batch.cells else (total - batter).clip(min=0)
+    if {"wides", "noballs"} <= batch.cells.keys():
+        extras = {kind: batch.counts(kind) for kind in EXTRAS}
+        if "extra_runs" not in batch.cells:
+            extra = np.sum(list(extras.values()), axis=0, dtype=np.int16).clip(max=99).astype(np.int8)
+        if batch.cells.keys() & {"extra_runs", "total_runs"} and not batch.cells.keys() & {"byes", "legbyes"}:
+            extra = extra if "extra_runs" in batch.cells else (total - batter).clip(min=0)
+            # No player's figures depend on which of the fielders' extras these were.
+            extras["byes"] = (extra - extras["wides"] - extras["noballs"] - extras["penalty"]).clip(min=0)
+    else:
+        extras = _by_type(batch, extra)
+    runs = {
+        "batter_runs": batter,
+        "extra_runs": extra,
+        "total_runs": total if "total_runs" in batch.cells else batter + extra,
+    }
+    batch.values |= runs | extras | {"non_boundary": batch.counts("non_boundary").clip(max=1)}
+    _take_extras_from_the_batter(batch)
+
+
+def _by_type(batch: Batch, extra: Indices) -> Columns:
+    kinds = batch.cells["extras_type"].map(_kinds_named, np.int8)
+    batch.reject(kinds == _UNKNOWN_TYPE, "extras_type", f"is none of {', '.join(EXTRAS)}. Correct it")
+    batch.reject((kinds == 0) & (extra > 0), "extras_type", "does not say which extras the row has. Fill it in")
+    batch.reject((kinds > 0) & (extra == 0), "extras_type", "is on a row without extras. Correct one or the other")
+    is_shared, left, extras = (kinds & (kinds - 1)) != 0, extra, {}
+    for kind in sorted(EXTRAS, key=lambda kind: kind not in _FIXED_RUNS):
+        share = np.where(is_shared, np.minimum(left, _FIXED_RUNS[kind]), left) if kind in _FIXED_RUNS else left
+        extras[kind] = share * (kinds >> EXTRAS.index(kind) & 1)
+        left = left - extras[kind]
+    return extras
+
+
+def _kinds_named(text: str) -> int:
+    """A bit for each of EXTRAS, as in "noballs, byes"."""
+    kinds = 0
+    for word in filter(None, re.split("[,;+&/|]", re.sub(r"[\s_-]|^0$", "", text.lower()))):
+        named = [bit for bit, kind in enumerate(EXTRAS) if re.fullmatch(_SPELLINGS[kind], word)]
+        if not named:
+            return _UNKNOWN_TYPE
+        kinds |= 1 << named[0]
+    return kinds
+
+
+def _take_extras_from_the_batter(batch: Batch) -> None:
+    """No run comes off the bat from a wide, a bye or a leg bye. Some tables add the extras to the batter's runs.
+
+    Where a match does so on every such delivery, they are taken off again, no-balls included. Where it does so only
+    on some, nothing says which of the batter's other runs are right.
+    """
+    values, matches = batch.values, len(batch.ids)
+    rows = np.flatnonzero(values["extra_runs"])
+    match, batter, extra = (values[name][rows] for name in ("match", "batter_runs", "extra_runs"))
+    missed_the_bat = (values["wides"][rows] > 0) | (values["byes"][rows] > 0) | (values["legbyes"][rows] > 0)
+    credited = missed_the_bat & (batter > 0)
+    if not credited.any():
+        return
+    times = np.bincount(match[credited], minlength=matches)
+    exceptions = np.bincount(match[np.where(missed_the_bat, batter != extra, batter < extra)], minlength=matches)
+    is_habit = (times > 0) & (exceptions == 0)
+    # Cricsheet's own scorers have done it once in a match, and its JSON is taken at its word too.
+    is_tolerated = (times == 1) & (batch.layout.preset == "csv2")
+    cause = "is credited to the batter on a wide, a bye or a leg bye, unlike the match's other extras. Correct it"
+    batch.reject(rows[credited & ~(is_habit | is_tolerated)[match]], "batter_runs", cause, "extras_to_batter")
+    mended = rows[is_habit[match]]
+    was_doubled = values["total_runs"][mended] == values["batter_runs"][mended] + values["extra_runs"][mended]
+    values["batter_runs"][mended] -= values["extra_runs"][mended]
+    values["total_runs"][mended] -= values["extra_runs"][mended] * was_doubled
+    for number, runs in enumerate(np.bincount(values["match"][mended], values["extra_runs"][mended]).tolist()):
+        if runs:
+            detail = f"the table adds extras to the batters' runs, so {runs:.0f} have been taken off again"
+            batch.notes[number].append(Finding("extras_to_batter", detail))
