@@ -20,9 +20,9 @@ MatchId = Annotated[Text, AfterValidator(lambda name: name.removesuffix(".json")
 class Source(Section):
     """Where matches come from: files, or a query of a database. In the config, a plain string stands for `{path = "..."}`."""
 
-    path: Location = Field("", repr=False)  # for a query, SQLAlchemy's URL of the database
+    path: Location = Field(default="", repr=False)  # for a query, SQLAlchemy's URL of the database
     rolling: bool = False
-    query: str = Field("", repr=False)
+    query: str = Field(default="", repr=False)
     connection: str = ""  # the id of an Airflow connection, from which `path` is filled in
     updated_at: str = ""  # the query's column that changes whenever a row does
     label: str = ""  # tells two queries of one database apart

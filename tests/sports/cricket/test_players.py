@@ -83,6 +83,11 @@ def test_the_real_table(real_data):
     assert "26a8b2fe" not in table.bowling  # one row says medium and the other offbreak
 
 
+def test_a_vendors_ids_count_as_they_are_written(tmp_path):
+    table = load(tmp_path, CLEAN + "253802,,Legbreak\nPL-7,,Legbreak\n")
+    assert table.bowling["253802"] == table.bowling["PL-7"] == "spin"
+
+
 def test_what_a_selector_filters_by(tmp_path):
     (register := tmp_path / "names.csv").write_text("identifier,name\n0a000001,Orla Quill\n0a000003,Ines Vale\n")
     (players := tmp_path / "players.csv").write_text(

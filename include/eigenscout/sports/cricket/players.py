@@ -126,10 +126,11 @@ def _add_register(facts: _Facts, content: bytes, name: str) -> None:
 
 
 def _add(facts: _Facts, written_ids: Sequence[str], fields: Sequence[tuple[str, Sequence[Any]]]) -> None:
-    ids = [padded_id(text.lower(), ID_LENGTH) for text in written_ids]
+    # A vendor's id counts as it is written, and Cricsheet's as it was before a spreadsheet changed it.
+    spellings = [{text, padded_id(text.lower(), ID_LENGTH)} for text in written_ids]
     for field, values in fields:
-        for player, value in zip(ids, values, strict=True):
-            if value not in (None, "", "NA"):  # R writes NA for what it does not know
+        for ids, value in zip(spellings, values, strict=True):
+            for player in ids if value not in (None, "", "NA") else ():  # R writes NA for what it does not know
                 facts[player][field].add(value)
 
 
