@@ -1,5 +1,6 @@
 """Headless Chromium, and a tab that records whatever a page should never do."""
 
+import re
 import shutil
 from contextlib import contextmanager
 
@@ -32,7 +33,9 @@ class ReportTab:
         page.on("console", lambda message: self.faults.append(message.text))
         page.on("pageerror", self.faults.append)
         page.on("dialog", lambda dialog: (self.faults.append(dialog.message), dialog.dismiss()))
-        page.on("request", lambda request: request.url == file.as_uri() or self.faults.append(request.url))
+        page.on(
+            "request", lambda request: request.url.partition("#")[0] == file.as_uri() or self.faults.append(request.url)
+        )
         page.route("http*://**", lambda route: route.abort())
         page.goto(file.as_uri())
         self.settle()
@@ -51,6 +54,11 @@ class ReportTab:
     def boxes(self, selector):
         self.settle()
         return self.page.locator(selector).evaluate_all("all => all.map(one => one.getBoundingClientRect().toJSON())")
+
+    def pages(self):
+        """How many sheets it prints on, of A4 and of Letter."""
+        self.settle()
+        return [len(re.findall(rb"/Type /Page\b", self.page.pdf(format=paper))) for paper in ("A4", "Letter")]
 
     def find(self, name):
         self.page.fill("#search", name)

@@ -25,11 +25,12 @@ def time_page(browser, file):
 
     tab = ReportTab(page, file)
     times = {"open": busy()}
+    page.click("#more")
     actions = {
         "hover": lambda turn: page.mouse.move(500 + 9 * turn, 400),
         "click": lambda turn: page.mouse.click(500 + 9 * turn, 400),
         "search": lambda turn: page.fill("#search", "ar"[turn % 2]),
-        "filter": lambda turn: page.fill("#min-sample", str(turn)),
+        "filter": lambda turn: page.select_option("[name=sample]", index=turn),
     }
     for name, act in actions.items():
         marks = [busy()]

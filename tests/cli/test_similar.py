@@ -56,7 +56,9 @@ def test_lists_the_nearest_with_where_they_agree_and_differ(squad):
     nearest = found(squad, "target")
     assert [one["distance"] ** 2 for one in nearest] == pytest.approx([17, 100, 169, 209])
     assert [trait["feature"] for trait in nearest[0]["agree"]] == ["f0", "f1"]
-    assert nearest[0]["differ"] == [{"feature": "f2", "title": "F2", "theirs": 4, "target": 0}]
+    assert nearest[0]["differ"] == [
+        {"feature": "f2", "title": "F2", "theirs": 4, "target": 0, "model": "m", "decimals": 0}
+    ]
     assert similar(squad, "target", "-n", 1).splitlines()[-3:] == [
         " 1. B Twin (Blue Jays, finisher, 300): distance 4.12",
         "    alike    F0 (10 v 10); F1 (9 v 10)",
@@ -81,9 +83,10 @@ def test_filters(squad, options, ids):
 def test_a_shortlist_is_the_pool_and_brings_its_columns(squad, tmp_path):
     sheet = tmp_path / "auction.csv"
     sheet.write_text('Player,Price\nE. Stone,"2,00,00,000"\nC Cameo,5\nDan Stone,7\n')
-    lines = similar(squad, "target", "--shortlist", sheet).splitlines()
+    lines = similar(squad, "target", "--shortlist", sheet, "--min-balls", 0).splitlines()
 
     assert [line.split(" (")[0] for line in lines if "distance" in line] == [" 1. C Cameo", " 2. E Stone"]
+    assert [one["player"]["player"] for one in found(squad, "target", "--pool", sheet)] == ["E Stone"]
     assert "small sample" in next(line for line in lines if "C Cameo" in line)
     assert "    listed   Price: 2,00,00,000" in lines
     assert "Unmatched (1), not a known name or id: Dan Stone (row 4: D Stone [p003]?)" in lines
@@ -112,7 +115,7 @@ def test_what_cannot_be_answered_is_explained(squad, arguments, message):
 def test_agrees_with_the_published_neighbours(simulated_config, model):
     rows = open_release(Store(simulated_config.store)).table("neighbours").to_pylist()
     published = [row for row in rows if row["model"] == model][-10:]
-    ours = found(simulated_config.store, published[0]["player_id"], "--model", model)
+    ours = found(simulated_config.store, published[0]["player_id"], "--model", model, "--played-since", "any")
     assert [one["player"]["player_id"] for one in ours] == [row["neighbour_id"] for row in published]
     assert [one["distance"] for one in ours] == pytest.approx([row["distance"] for row in published])
 
@@ -120,7 +123,7 @@ def test_agrees_with_the_published_neighbours(simulated_config, model):
 def test_imports_nothing_slow(squad):
     command = [sys.executable, "-X", "importtime", "-m", "eigenscout", "similar", "Twin", "--store", squad]
     imports = subprocess.run(command, capture_output=True, text=True, check=True).stderr.splitlines()
-    assert not {line.split("|")[-1].strip() for line in imports} & {"pandas", "scipy", "great_expectations"}
+    assert not {line.split("|")[-1].strip() for line in imports} & {"vl_convert", "xlsxwriter", "great_expectations"}
 
 
 def test_real_players_are_found_in_their_own_model(ipl_config):

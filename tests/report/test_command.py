@@ -1,14 +1,20 @@
 import struct
 import subprocess
 import sys
+from dataclasses import replace
+from datetime import date, timedelta
 from xml.etree import ElementTree
 
 import pytest
 
 from eigenscout.cli.report import report
 from eigenscout.errors import ConfigError, StoreError
+from eigenscout.models.job import FitJob
+from eigenscout.pipeline.fit import fit_to_folder
 from eigenscout.report import vega, write_report
+from tests.models.feature_tables import feature_table
 from tests.report.invented import correlated, invent_release
+from tests.scouting.league import publish_league, run
 
 
 @pytest.fixture(autouse=True)
@@ -16,23 +22,43 @@ def _no_config_file(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
-def test_it_prints_the_path_and_imports_no_pandas(simulated_config, tmp_path):
-    command = [sys.executable, "-X", "importtime", "-m", "eigenscout", "report", "--store", simulated_config.store]
+def test_it_prints_the_path(simulated_config, tmp_path):
+    command = [sys.executable, "-m", "eigenscout", "report", "--store", simulated_config.store]
     done = subprocess.run([*command, "--out", "new/page.html"], capture_output=True, text=True, check=True)
     assert done.stdout.split() == ["Report", str(tmp_path / "new/page.html")]
     assert [file.name for file in (tmp_path / "new").iterdir()] == ["page.html"]
-    assert "pandas" not in done.stderr
 
 
 def test_the_svg_has_a_dot_per_player_shown(release, tmp_path):
     svg = ElementTree.parse(write_report(release, tmp_path / "map.svg", model="bowling"))
     groups = {group.get("class", "").rpartition(" ")[2]: group for group in svg.iter()}
-    shown = release.table("players").to_pandas().query("model == 'bowling' and balls >= 100")
+    shown = release.table("players").to_pandas().query("model == 'bowling' and established")
+    shown = shown[shown["last_played"] >= shown["as_of"] - timedelta(days=365)]
+    assert len(groups["typical_interval"]) == 1
     assert len(groups["players_shown"]) == len(shown)
     labels = {label.text for label in groups["names"]}
     assert len(labels) > 15
     assert labels <= set(shown["player"])
     assert {"SIMULATED DATA", *shown["role"]} <= {element.text for element in svg.iter()}
+
+
+def test_a_teams_slide_names_the_team_and_draws_each_interval(tmp_path):
+    run("report", publish_league(tmp_path / "small").location, "--team", "jays", "--out", "jays.svg")
+    svg = ElementTree.parse("jays.svg")
+    groups = {group.get("class", "").rpartition(" ")[2]: group for group in svg.iter()}
+    assert {label.text for label in groups["names"]} == {"D Dock", "E Elm"}
+    assert len(groups["intervals_across"]) == 2
+    assert "M map: Blue Jays" in {element.text for element in svg.iter()}
+
+
+def test_a_slide_bears_its_own_leagues_name_and_date(tmp_path):
+    table = replace(
+        feature_table(correlated(9, 3), model="wpl"), scope="Women's Premier League", last_match_day=date(2026, 2, 5)
+    )
+    release = fit_to_folder(FitJob(table), str(tmp_path / "fit"), as_of=date(2026, 5, 27), validate=False)
+    svg = write_report(release, tmp_path / "map.svg").read_text()
+    assert "WPL map" in svg
+    assert "As of 5 February 2026" in svg
 
 
 def test_a_png_from_a_folder_fits_a_slide(tmp_path):

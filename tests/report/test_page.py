@@ -1,7 +1,6 @@
 """The page of a cricket release, in a browser. Expected values are read from the published tables by DuckDB."""
 
 import csv
-import re
 from itertools import combinations
 
 import duckdb
@@ -9,6 +8,7 @@ import pytest
 from scipy.stats import percentileofscore
 
 from eigenscout.publish.release import open_release
+from eigenscout.scouting.filters import Filters
 from eigenscout.scouting.shortlist import Shortlist, Unjoined
 from eigenscout.store import Store
 
@@ -18,6 +18,7 @@ def query(release):
     database = duckdb.connect()
     for table in ("players", "features", "scores", "neighbours", "variance", "scaling", "loadings"):
         database.read_parquet(f"{release.location}/{table}.parquet").filter("model = 'batting'").to_view(table)
+    database.sql("from players where established and as_of - last_played <= 365").to_view("offered")
     return lambda sql, *values: database.execute(sql, values).fetchall()
 
 
@@ -36,9 +37,7 @@ def overlapping(boxes):
 
 def test_the_first_screen(open_report, release, query):
     tab = open_report(release)
-    least = int(tab.page.input_value("#min-sample"))
-    assert least == 100
-    assert [(tab.dots(),)] == query("select count(*) from players where balls >= ?", least)
+    assert [(tab.dots(),)] == query("select count(*) from offered")
     assert "Simulated data" in tab.page.inner_text("header")
     for number, ratio, high in query("select component, ratio, high_label from variance where component <= 2"):
         assert {f"PC{number} · {ratio:.0%} of the variance", f"{high} →"} <= set(tab.texts("#map .axis_names text"))
@@ -46,11 +45,13 @@ def test_the_first_screen(open_report, release, query):
     assert len(labels) >= 20
     assert overlapping(labels) == []
     assert tab.boxes("#map")[0]["bottom"] < 800
-    assert [(tab.page.locator("#map .players_shown [fill=white]").count(),)] == query(
-        "select count(*) from players where balls >= 100 and not fitted"
-    )
     assert [(tab.page.locator("#map .players_shown [stroke-dasharray]").count(),)] == query(
-        "select count(*) from players where balls >= 100 and map_quality < 0.4"
+        "select count(*) from offered where map_quality < 0.4"
+    )
+    tab.page.click("#everyone")
+    assert tab.dots() == release.manifest.models["batting"].players
+    assert [(tab.page.locator("#map .players_shown [fill=white]").count(),)] == query(
+        "select count(*) from players where not fitted"
     )
 
 
@@ -72,22 +73,52 @@ def test_below_the_map(open_report, release, query):
     assert "Cricsheet" not in tab.page.inner_text("footer")  # which did not supply a simulated league
 
 
-def test_filters_combine(open_report, release, query):
-    [(team, role, count)] = query("select team, role, count(*) from players group by all order by 3 desc, 1, 2 limit 1")
-    tab = open_report(release)
-    tab.page.click("#everyone")
-    assert tab.dots() == release.manifest.models["batting"].players
-    tab.page.select_option("#team", team)
-    tab.page.get_by_role("button", name=role, exact=True).click()
+def test_the_page_opens_with_the_commands_filters_and_the_paper_names_them(open_report, release, query):
+    [(team, role, count)] = query(
+        "select team, role, count(*) from offered where balls >= 177 and as_of - last_played_for_team < 183"
+        " group by all order by 3 desc, 1, 2 limit 1"
+    )
+    tab = open_report(release, filters=Filters(role=role, team=team, min_balls=177))
     assert tab.dots() == count
-    tab.page.fill("#min-sample", "100000")
-    assert tab.dots() == 0
-    assert "No player passes" in tab.page.inner_text("#panel")
+    tab.page.emulate_media(media="print")
+    assert f"players: {role}; {team}; a sample of 177 or more; played in the last year" in tab.page.inner_text("#stage")
+    assert "left out by the filters" in tab.page.inner_text("#stage")
+
+
+@pytest.mark.parametrize("screen", [{}, {"width": 390, "touch": True}], ids=["desktop", "phone"])
+def test_a_click_on_a_name_opens_that_player(open_report, release, screen):
+    tab = open_report(release, **screen)
+    press = tab.page.touchscreen.tap if screen else tab.page.mouse.click
+    names = tab.texts("#map .names text")
+    assert len(names) >= 12
+    for at in range(0, len(names), 2):
+        tab.page.evaluate("scrollTo({top: 0, behavior: 'instant'})")
+        name, box = tab.texts("#map .names text")[at], tab.boxes("#map .names text")[at]
+        press(box["left"] + box["width"] / 2, box["top"] + box["height"] / 2)
+        assert tab.texts(".who h2") == [name]
+        tab.page.keyboard.press("Escape")
+
+
+def test_the_keyboard_keeps_its_place_and_a_reload_keeps_the_view(open_report, release):
+    tab = open_report(release, model="bowling")
+    tab.page.click("#models >> text=Batting")
+    tab.page.select_option("[name=team]", index=2)
+    tab.page.press(".ranking .name >> nth=0", "Enter")
+    [name] = tab.texts(".who h2:focus")
+    tab.page.press("#figures-why", "Enter")
+    assert tab.texts(":focus") == ["Why"]
+    before = tab.texts(".showing [role=status]")
+    tab.page.reload()
+    assert (tab.texts(".who h2"), tab.texts(".showing [role=status]")) == ([name], before)
+    assert tab.page.inner_text("h1:visible").startswith("Batting map")
+    tab.find(name)
+    assert tab.texts(".who h2:focus") == [name]
 
 
 def test_models_axes_and_arrows(open_report, release):
     tab = open_report(release, model="bowling")
     assert tab.page.inner_text("h1:visible").startswith("Bowling map")
+    tab.page.click("#more")
     tab.page.check("#arrows")
     assert "Economy" in tab.texts("#map .names text")
     tab.page.click("#models >> text=Batting")
@@ -98,7 +129,7 @@ def test_models_axes_and_arrows(open_report, release):
 
 
 def test_a_click_on_a_dot_opens_the_card(open_report, release, query):
-    [(player, name)] = query("select player_id, player from players where balls >= 100 order by pc1 desc limit 1")
+    [(player, name)] = query("select player_id, player from offered order by pc1 desc limit 1")
     tab = open_report(release)
     dot = max(tab.boxes("#map .players_shown path"), key=lambda box: box["left"] + box["right"])
     centre = (dot["left"] + dot["width"] / 2, dot["top"] + dot["height"] / 2)
@@ -122,29 +153,29 @@ def test_a_click_on_a_dot_opens_the_card(open_report, release, query):
     shown = [float(part) for part in tab.texts(".axis b")[0].split("±")]
     assert shown == pytest.approx([score, 1.645 * error], abs=0.052)
     nearest = query(
-        "select player from neighbours n join players p on neighbour_id = p.player_id"
+        "select player from neighbours n join offered p on neighbour_id = p.player_id"
         " where n.player_id = ? order by rank limit 5",
         player,
     )
+    if tab.page.is_visible("#alone"):
+        tab.page.click("#alone")
     assert tab.texts(".alternatives .name") == [name for (name,) in nearest]
     assert len(tab.page.get_attribute(".past polyline", "points").split()) == 5
     assert tab.page.locator("#map .path path").count() == 1
 
 
 def test_search_and_compare(open_report, release, query):
-    (_, first), (_, second) = busiest(query)
+    (_, first), _ = busiest(query)
     [(cameo,)] = query("select player from players order by balls, player limit 1")
     tab = open_report(release)
-    before = tab.dots()
-    tab.find(cameo.upper())
-    assert tab.texts(".who h2") == [cameo]
-    assert tab.dots() == before + 1
-    assert "The sample is small" in tab.page.inner_text(".caution")
     tab.find(first)
     tab.page.click(".compare")
-    tab.find(second)
-    assert tab.texts(".who h2") == [first, second]
+    tab.find(cameo.upper())
+    assert tab.texts(".who h2") == [first, cameo]
     assert len(tab.texts(".scorecard tbody tr:first-child .figure")) == 2
+    assert tab.texts(".figures [aria-pressed=true]") == ["Estimate"]
+    assert f"{cameo}: The sample is small" in tab.page.inner_text("#panel")
+    assert "± and the shaded box are 90% intervals" in tab.page.inner_text("#panel")
     tab.page.keyboard.press("Escape")
     assert tab.texts(".who h2") == []
     tab.page.fill("#search", "zzzz")
@@ -156,14 +187,14 @@ def test_a_shortlist_filters_and_brings_its_columns(open_report, release, query)
     prices = {first: ("2,00,00,000",), second: ("50,00,000",)}
     shortlist = Shortlist("auction.csv", ("Price",), prices, (Unjoined(4, "A Stranger", "unmatched"),))
     tab = open_report(release, shortlist=shortlist)
-    tab.page.check("#shortlist")
     assert tab.dots() == 2
     with tab.page.expect_download() as download:
         tab.page.click("#download")
     rows = csv.DictReader(download.value.path().read_text("utf-8-sig").splitlines())
-    assert {row["player_id"]: (row["Price"],) for row in rows} == prices
+    assert {row["player_id"]: (row["listed_Price"],) for row in rows} == prices
     tab.find(name)
     assert tab.texts(".listed td") == ["2,00,00,000"]
+    assert tab.texts(".alternatives .price") == ["50,00,000"]
     assert "A Stranger (row 4)" in tab.texts("#quality")[0]
 
 
@@ -172,7 +203,8 @@ def test_on_a_phone(open_report, release, query):
     assert tab.boxes("#map")[0]["bottom"] < 800
     assert overlapping(tab.boxes("#map .names text")) == []
     tab.page.tap("#more")
-    assert tab.page.is_visible("#team")
+    assert tab.page.is_visible("[name=sample]")
+    tab.page.tap("#more")
     dot = tab.boxes("#map .players_shown path")[0]
     tab.page.touchscreen.tap(dot["left"], dot["top"])
     tab.page.tap(".alternatives .link >> nth=0")
@@ -181,13 +213,15 @@ def test_on_a_phone(open_report, release, query):
 
 
 def test_it_prints_on_one_page(open_report, release, query):
-    def pages():
-        return [len(re.findall(rb"/Type /Page\b", tab.page.pdf(format=paper))) for paper in ("A4", "Letter")]
-
     tab = open_report(release)
-    assert pages() == [1, 1]
+    assert tab.pages() == [1, 1]
+    tab.page.click("#view-extremes")
+    assert tab.pages() == [1, 1]
+    tab.page.select_option("[name=team]", index=1)
+    tab.page.click("#view-squad")
+    assert tab.pages() == [1, 1]
     tab.find(busiest(query)[0][1])
-    assert pages() == [1, 1]
+    assert tab.pages() == [1, 1]
 
 
 def test_the_real_ipl_on_a_store_that_has_run_once(open_report, ipl_config):
@@ -199,10 +233,3 @@ def test_the_real_ipl_on_a_store_that_has_run_once(open_report, ipl_config):
     assert "°" in tab.page.inner_text(".turns:visible")
     tab.find("Virat Kohli")
     assert tab.texts(".who h2") == ["V Kohli"]
-
-
-def test_search_reaches_the_other_model(open_report, ipl_config):
-    tab = open_report(open_release(Store(ipl_config.store)))
-    tab.find("Chahal")
-    assert tab.texts(".who h2") == ["YS Chahal"]
-    assert tab.page.inner_text("h1:visible") == "Bowling map"

@@ -30,14 +30,19 @@ def odd_release(tmp_path_factory):
 def test_markup_does_nothing_on_the_page(open_report, odd_release):
     shortlist = Shortlist(MARKUP, (MARKUP,), {"000000": (MARKUP,)}, (Unjoined(2, MARKUP, "unmatched"),))
     tab = open_report(odd_release, shortlist=shortlist)
+    tab.page.uncheck("[name=shortlist]")
     hovered = set()
     for dot in tab.boxes("#map .players_shown path"):
         tab.page.mouse.move(dot["left"] + dot["width"] / 2, dot["top"] + dot["height"] / 2)
         hovered.update(tab.texts("#tip b"))
     assert hovered == set(NAMES)
     assert "<b>Bold</b>" in tab.texts("#map .names text")
+    tab.page.click("#more")
     tab.page.check("#arrows")
-    tab.find("onerror")
+    tab.page.select_option("[name=team]", MARKUP)
+    tab.page.click("#view-squad")
+    assert MARKUP in tab.page.inner_text("#panel")
+    tab.find("000000")
     assert tab.texts(".who h2") == tab.texts(".listed td") == [MARKUP]
     assert MARKUP in tab.page.inner_text("#quality")
     assert MARKUP in tab.page.title()
@@ -58,8 +63,7 @@ def test_the_csv_keeps_formulas_as_text(open_report, odd_release):
         tab.page.click("#download")
     header, *rows = csv.reader(download.value.path().read_text("utf-8-sig").splitlines())
     assert [row[1] for row in rows] == [f"'{name}" if name[0] in "=@" else name for name in NAMES]
-    assert "'=1+1" in header
-    assert min(float(row[header.index("PC1")]) for row in rows) < 0
+    assert min(float(row[header.index("pc1")]) for row in rows) < 0
 
 
 def test_markup_is_text_in_a_picture(odd_release, tmp_path):

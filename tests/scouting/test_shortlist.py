@@ -24,6 +24,7 @@ SPELLINGS = [
     ("e6", "Eli Eske Marr"),
     ("x2", "Eli Eske"),
     ("x3", "Old Timer"),
+    ("x4", "Rowan Bexley"),  # a namesake outside the release, who loses to the league's own
 ]
 
 
@@ -73,6 +74,16 @@ def test_an_id_settles_a_row_and_a_wrong_one_is_not_overruled():
     shortlist = join("player_id,Player,Price\nf8,Sam Fenn,1\n,KM Arlo,2\nzz,RG Bexley,3\n")
     assert shortlist.players == {"f8": ("1",), "a1": ("2",)}
     assert [row.name for row in shortlist.unjoined] == ["RG Bexley"]
+
+
+def test_an_id_that_lost_its_zeros_is_joined():
+    sheet = parse_sheet(b"player_id,Price\n123,1\n", "list.csv", expected=["player_id"])
+    assert join_shortlist(sheet, Directory({"00000123": "A Ash"})).players == {"00000123": ("1",)}
+
+
+def test_a_namesake_from_another_league_loses_to_the_leagues_own():
+    directory = Directory({"a": "RG Bexley", "b": "Rowan Bexley"}, [("a", "Rowan Garth Bexley")], visitors={"b"})
+    assert directory.called("Rowan Bexley") == directory.search("Rowan Bexley") == ["a"]
 
 
 def test_a_sheets_own_numbering_is_carried_along():

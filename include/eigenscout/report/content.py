@@ -1,21 +1,27 @@
 """Everything that a report says, read from one release."""
 
-from __future__ import annotations
-
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 from eigenscout.core.section import suggestion
 from eigenscout.errors import ConfigError
 from eigenscout.publish.manifest import Manifest
 from eigenscout.publish.release import Release
-from eigenscout.report.grid import Tables
-from eigenscout.report.history import of_model, read_history
-from eigenscout.report.model import read_model
-from eigenscout.report.shapes import Model
+from eigenscout.report.history import read_history
+from eigenscout.report.players import MAX_PLAYERS, Fields, choose_rows
+from eigenscout.report.shapes import DepthView, ModelView
+from eigenscout.report.view import view_model
+from eigenscout.scouting.filters import OWN_LEAGUE, Condition, Filters, Pool, passes
+from eigenscout.scouting.model import Model, read_models
+from eigenscout.scouting.names import Directory
+from eigenscout.scouting.players import main_rows, players_of
+from eigenscout.scouting.shortlist import Shortlist
+from eigenscout.scouting.similar import disciplines
+from eigenscout.scouting.squad import Depth, review_squad, review_team
 
-if TYPE_CHECKING:
-    from eigenscout.scouting.shortlist import Shortlist
+MAX_SQUADS = 40
+RETAINED = ""  # in place of a team's name
 
 QualityRecord = dict[str, str | None]  # a row of the `quality` table
 
@@ -23,34 +29,96 @@ QualityRecord = dict[str, str | None]  # a row of the `quality` table
 @dataclass(frozen=True)
 class Report:
     manifest: Manifest
-    models: list[Model]
-    opening: Model
+    models: list[ModelView]
+    opening: ModelView
+    pool: Pool  # the players of all models, in order
+    conditions: list[Condition]  # those that it opens with
     findings: list[QualityRecord]
     shortlist: Shortlist | None
+    retained: Shortlist | None
 
     @property
     def credit(self) -> str:
         return "Simulated data." if all(model.simulated for model in self.models) else self.manifest.credit
 
     @property
-    def unjoined(self) -> dict[str, list[str]]:
-        return unjoined_by_reason(self.shortlist) if self.shortlist else {}
+    def team(self) -> str | None:
+        return next((one.words for one in self.conditions if one.name == "team"), None)
+
+    @cached_property
+    def squads(self) -> dict[str, list[DepthView]]:
+        """By team. Retained players stand for the team that the report opens on, if there is one."""
+        pool = self.pool
+        if not pool.values("role") or not 0 < len(pool.own_teams) <= MAX_SQUADS:
+            return {}
+        numbers = {(player.model, player.player_id): at for at, player in enumerate(pool.players)}
+
+        def view(depth: Depth) -> DepthView:
+            lists = (depth.established, depth.others, depth.candidates)
+            numbered = ([numbers[player.model, player.player_id] for player in players] for players in lists)
+            return DepthView(depth.model, depth.role, depth.hole, depth.verdict, *numbered)
+
+        squads = {team: review_team(pool, team) for team in sorted(pool.own_teams)}
+        if self.retained:
+            squads[self.team or RETAINED] = review_squad(pool, self.retained.players, self.team)
+        return {team: list(map(view, depths)) for team, depths in squads.items()}
 
 
-def unjoined_by_reason(shortlist: Shortlist) -> dict[str, list[str]]:
-    from eigenscout.scouting.shortlist import REASONS
+def read_report(
+    release: Release,
+    model: str | None = None,
+    filters: Filters | None = None,
+    retained: Shortlist | None = None,
+    spellings: Iterable[tuple[str, str]] = (),
+) -> Report:
+    """`spellings` are (id, name), beyond those in the release."""
+    filters, models = filters or Filters(), read_models(release)
+    if model and model not in release.manifest.models:
+        raise ConfigError(f"The release has no model called '{model}'. {suggestion(model, release.manifest.models)}")
+    wanted = _wanted(models, filters)
+    rows = [choose_rows(one, wanted) for one in models]
+    players = [players_of(one.table.take(chosen)) for one, chosen in zip(models, rows, strict=True)]
+    pool = Pool([player for own in players for player in own])
+    conditions = pool.conditions(filters)
+    if _is_crowded_out(pool, conditions) and not (filters.shortlist or filters.team):
+        conditions = pool.conditions(replace(filters, other_leagues=False))
 
-    groups = {words: [str(row) for row in shortlist.unjoined if row.reason == why] for why, words in REASONS.items()}
-    return {words: rows for words, rows in groups.items() if rows}
+    directory, history = Directory.of(pool.players, spellings), read_history(release)
+    main = main_rows(pool.players)
+    views = []
+    for one, chosen, own in zip(models, rows, players, strict=True):
+        fields: Fields = {
+            "keys": [directory.keys[player.player_id] for player in own],
+            "is_main": [main[player.player_id] is player for player in own],
+            "disciplines": [[other.name for other in disciplines(models, player)[1:]] for player in own],
+        }
+        if shortlist := filters.shortlist:
+            fields["listed"] = [shortlist.players.get(player.player_id) for player in own]
+            fields["price"] = [shortlist.price_cells.get(player.player_id, "") for player in own]
+        views.append(view_model(one, chosen, own, fields, history, filters.shortlist))
+
+    with_players = (view for view in views if any(passes(player, conditions) for player in view.players))
+    opening = next(view for view in views if view.name == model) if model else next(with_players, views[0])
+    return Report(release.manifest, views, opening, pool, conditions, _findings(release), filters.shortlist, retained)
 
 
-def read_report(release: Release, model: str | None = None, shortlist: Shortlist | None = None) -> Report:
-    summaries = release.manifest.models
-    if model and model not in summaries:
-        raise ConfigError(f"The release has no model called '{model}'. {suggestion(model, summaries)}")
-    tables, history, listed = Tables(release), read_history(release), shortlist.players if shortlist else {}
-    models = {
-        name: read_model(name, summary, tables, of_model(name, history), listed) for name, summary in summaries.items()
-    }
-    opening = models[model or next(iter(models))]
-    return Report(release.manifest, list(models.values()), opening, release.table("quality").to_pylist(), shortlist)
+def _wanted(models: Sequence[Model], filters: Filters) -> set[str]:
+    """The players to keep where there is no room for all."""
+    if filters == Filters() or all(model.summary.players <= MAX_PLAYERS for model in models):
+        return set(filters.shortlist.players if filters.shortlist else ())
+    pool = Pool([player for model in models for player in model.players])
+    conditions = pool.conditions(filters)
+    return {player.player_id for player in pool.players if passes(player, conditions)}
+
+
+def _is_crowded_out(pool: Pool, conditions: Sequence[Condition]) -> bool:
+    """Whether players from other leagues would outnumber the league's own on the map."""
+    own = [OWN_LEAGUE.passes(player) for player in pool.players if passes(player, conditions)]
+    return 0 < sum(own) < len(own) / 2
+
+
+def _findings(release: Release) -> list[QualityRecord]:
+    """What was kept out, and the notes on the models. A note on a match that is in use is for the engineer."""
+    rows: list[QualityRecord] = release.table("quality").to_pylist()
+    kept_out = [row for row in rows if row["outcome"] == "quarantined"]
+    return kept_out + [row for row in rows if row["outcome"] != "quarantined" and not row["match_id"]]

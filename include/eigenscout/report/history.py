@@ -1,54 +1,58 @@
 """Where players stood in earlier releases, and who has moved."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import date
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from eigenscout.publish.catalog import read_catalog
 from eigenscout.publish.release import Release
-from eigenscout.report.grid import rows_of
-from eigenscout.report.shapes import Axis, Move, Player
+from eigenscout.report.shapes import Axis, Dot, Move
+from eigenscout.scouting.model import Floats, floats
+from eigenscout.scouting.players import Player
 
 PATH_DAYS = 16
 RECENT_DAYS = 150  # match days from which they are drawn: about two seasons
 MOVES = 6
 NOTICEABLE = 0.01  # standard deviations
+_COLUMNS = ["as_of", "model", "player_id", "balls", "established", "role", "pc1", "pc2"]
 
 
 def read_history(release: Release) -> dict[date, pa.Table]:
-    """The `players` table of some earlier days, oldest first and always with the latest.
-
-    Days built with other settings are left out: a change of settings is not a player's move.
-    """
-    if not release.store:
-        return {}
-    catalog = read_catalog(release.store)[0]
-    own = catalog.releases.get(release.manifest.release_id)
-    earlier = sorted(
-        day for day, edition in catalog.history.items() if own and day < own.as_of and edition.recipe == own.recipe
-    )[-RECENT_DAYS:]
+    """The `players` table of some earlier days with the same settings, oldest first and always with the latest."""
+    earlier = release.history_days()[-RECENT_DAYS:]
     chosen = np.unique(np.linspace(len(earlier) - 1, 0, min(len(earlier), PATH_DAYS)).round().astype(int))
-    columns = ["as_of", "model", "player_id", "balls", "established", "role", "pc1", "pc2"]
-    tables = release.history("players", [earlier[at] for at in chosen], columns)
+    tables = release.history("players", [earlier[at] for at in chosen], _COLUMNS)
     return {table["as_of"][0].as_py(): table for table in tables}
 
 
-def of_model(model: str, history: dict[date, pa.Table]) -> dict[date, pa.Table]:
-    return {day: rows for day, table in history.items() if (rows := rows_of(model, table))}
+def paths(players: Sequence[Player], history: Mapping[date, pa.Table]) -> Floats:
+    """(players, days, 2): PC1 and PC2, or NaN on a day when the player was not on the map."""
+    ids = pa.array([player.player_id for player in players])
+    places = np.empty((len(players), len(history), 2))
+    for at, table in enumerate(history.values()):
+        rows = table.take(pc.index_in(ids, table["player_id"]))
+        places[:, at] = np.transpose([floats(rows["pc1"]), floats(rows["pc2"])])
+    return places
 
 
-def find_moves(players: Sequence[Player], before: pa.Table, axes: Sequence[Axis], unit: str) -> list[Move]:
-    """The established players who are new, have a new role, or moved furthest on the map."""
+def find_moves(players: Sequence[Dot], before: pa.Table, axes: Sequence[Axis], unit: str) -> list[Move]:
+    """The established players who are new, have a new role, or moved furthest on the map.
+
+    Everyone shifts a little as the league does, which is no news of a player: only those who have played are named.
+    """
     earlier = {row["player_id"]: row for row in before.drop_columns("as_of").to_pylist()}
     ranked = []
     for at, player in enumerate(players):
         if not player.established:
             continue
-        was = earlier.get(player.id)
+        was = earlier.get(player.player_id)
         if not was:
             ranked.append((True, 0.0, Move(at, "new on the map")))
+            continue
+        played = (player.balls or 0) - (was["balls"] or 0)
+        if player.balls is not None and played <= 0:
             continue
         steps = [(now - then, axis) for now, then, axis in zip(player.scores, player.path[-1], axes, strict=False)]
         step, axis = max((one for one in steps if np.isfinite(one[0])), key=lambda one: abs(one[0]))
@@ -58,7 +62,6 @@ def find_moves(players: Sequence[Player], before: pa.Table, axes: Sequence[Axis]
         )
         news += [] if was["established"] else ["now has a full sample"]
         words = [f"{abs(step):.2f} toward {axis.high if step > 0 else axis.low}"] * (size >= NOTICEABLE)
-        played = (player.sample or 0) - (was["balls"] or 0)
         if news or words:
             words += [f"{played:+,} {unit}".strip()] * (played != 0)
             ranked.append((bool(news), size, Move(at, "; ".join(news + words))))

@@ -3,53 +3,68 @@
 import base64
 import hashlib
 from collections.abc import Sequence
-from datetime import date
 from functools import cache
 from importlib import resources
+from unicodedata import decomposition
 
 import jinja2
 import msgspec
 
-from eigenscout.report.content import Report
+from eigenscout.report.content import RETAINED, Report
+from eigenscout.report.controls import make_controls
+from eigenscout.report.picture import FRAMING
 from eigenscout.report.vega import chart, library
+from eigenscout.scouting.explain import BASES
+from eigenscout.scouting.filters import passes
+from eigenscout.scouting.model import MARGIN
+from eigenscout.scouting.shortlist import REASONS
+from eigenscout.scouting.similar import UNLIKE, VERDICTS
+from eigenscout.scouting.wording import IMPACT_UNIT, long_date
+from eigenscout.sheets.names import name_words
+
+__all__ = ["long_date", "render", "render_page"]
 
 # Joined into one module in this order, so each may use what stands before it.
 SCRIPTS = (
-    "elements",
-    "state",
-    "map",
-    "scorecard",
-    "card",
-    "standouts",
-    "search",
-    "controls",
-    "download",
-    "scree",
-    "main",
+    *("elements", "state", "address", "alternatives", "map", "scorecard", "card"),
+    *("ranking", "squad", "standouts", "search", "controls", "download", "scree", "main"),
 )
-STYLES = ("page", "map", "card", "details", "print")
+STYLES = ("page", "map", "panel", "card", "details", "print")
 MAX_FINDINGS = 200
 
 
 def render_page(report: Report, links: Sequence[object] = ()) -> bytes:
     """`links`, each with a `label`, an `href` and whether it is `current`, make a bar above the page."""
+    roles = [one for one in report.conditions if one.name == "role"]
     data = {
         "models": report.models,
         "opening": report.models.index(report.opening),
         "asOf": report.manifest.as_of,
+        "controls": make_controls(report.pool, report.shortlist, report.conditions),
+        "roles": sorted({player.role or "" for player in report.pool.players if roles and passes(player, roles)}),
+        "squads": list(report.squads.items()),
+        "retainedFor": (report.team or RETAINED) if report.retained else None,
         "listColumns": report.shortlist.columns if report.shortlist else (),
+        "letters": _plain_letters(),
+        "framing": FRAMING,
+        "margin": MARGIN,
+        "verdicts": [*VERDICTS, (UNLIKE, None)],
+        "bases": BASES,
+        "impactUnit": IMPACT_UNIT,
         "charts": {name: chart(name) for name in ("map", "scree")},
     }
     # An escaped "<" is the same JSON, and cannot end the element that holds it.
     payload = msgspec.json.encode(data).decode().replace("<", "\\u003c")
     scripts = [library(), _joined("scripts/{}.js", SCRIPTS)]
     return render(
-        "report", scripts, report=report, manifest=report.manifest, findings=report.findings, data=payload, links=links
+        "report", scripts, report=report, manifest=report.manifest, reasons=REASONS, data=payload, links=links
     )
 
 
-def long_date(day: date) -> str:
-    return f"{day.day} {day:%B %Y}"
+def _plain_letters() -> dict[str, str]:
+    """How names are searched for the Latin letters that are not a base and an accent, such as ø."""
+    letters = (chr(code) for code in range(0xDF, 0x250) if chr(code).islower() and not decomposition(chr(code)))
+    return {letter: plain for letter in letters if (plain := "".join(name_words(letter))) != letter}
 
 
 def render(

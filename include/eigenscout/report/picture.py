@@ -1,14 +1,21 @@
 """The map alone, for a slide: the page's chart with a heading and a key, drawn without a browser."""
 
 import re
+from collections.abc import Sequence
 from typing import Any
 
 import msgspec
+import numpy as np
 
+from eigenscout.errors import InputError
 from eigenscout.report.content import Report
-from eigenscout.report.page import long_date
 from eigenscout.report.vega import chart
+from eigenscout.scouting.filters import Condition, passes
+from eigenscout.scouting.wording import long_date
 
+DRAWN = ("player", "colour", "balls", "fitted", "projected_from", "reach", "scores", "margins")
+FRAMING = ("sample", "leagues")  # the filters that decide whom the map makes room for. The others turn dots grey.
+FEW = 20  # dots, up to which each has room for its own intervals
 _NOT_XML = re.compile(r"[\x00-\x1f\ufffe\uffff]")
 
 
@@ -26,34 +33,42 @@ def render_png(report: Report) -> bytes:
 
 def _slide(report: Report) -> dict[str, Any]:
     model, spec = report.opening, chart("map")
-    players = [
-        {field: getattr(player, field) for field in ("name", "colour", "sample", "fitted", "league", "reach", "scores")}
-        | {"listed": player.listed is not None, "shown": True}
-        for player in model.players
-        if player.whole_sample >= model.min_sample and (model.other_leagues or not player.league)
-    ]
-    colours = {player["colour"] for player in players}
-    unit, sized = model.summary.sample_unit, any(player["sample"] for player in players)
-    facts = [
-        f"As of {long_date(report.manifest.as_of)}",
-        f"{len(players):,} of {model.summary.players:,} players"
-        + (f", from {model.min_sample:,} {unit}" if model.min_sample else ""),
-        *[f"Larger dot: more {unit or 'data'}"] * sized,
-        *["Hollow: projected"] * any(not player["fitted"] for player in players),
-        *["Diamond: other league"] * any(player["league"] for player in players),
+    framing = [one for one in report.conditions if one.name in FRAMING]
+    framed = [player for player in model.players if passes(player, framing)]
+    shown = [player for player in framed if passes(player, report.conditions)]
+    if not shown:
+        raise InputError(f"Nobody in the model '{model.name}' passes these filters: {_words(report.conditions)}.")
+    margins = [player.margins[:2] for player in shown if len(player.margins) > 1]
+    is_few, shown_ids = len(shown) <= FEW, {player.player_id for player in shown}
+    filters = _words([one for one in report.conditions if one.name != "team"])
+    key = [
+        *[f"Larger dot: more {model.summary.sample_unit or 'data'}"] * any(player.balls for player in shown),
+        *["Lines: 90% intervals" if is_few else "Shaded box: the size of a typical 90% interval"] * bool(margins),
+        *["Hollow: projected"] * any(not player.fitted for player in shown),
+        *["Diamond: other league"] * any(player.projected_from for player in shown),
         "Dashed: poorly shown by these two axes",
-        *["Black centre: shortlist"] * bool(report.shortlist),
+        *["Grey: left out"] * (len(framed) > len(shown)),
     ]
     frame = chart("slide")
     values = {
         "xAxis": model.axes[0],
         "yAxis": model.axes[1],
-        "heading": ": ".join(filter(None, [f"{model.title} map", model.summary.scope])),
-        "facts": "  ·  ".join(facts),
+        "heading": ": ".join(
+            filter(None, [model.heading, " · ".join(filter(None, [report.team, model.summary.scope]))])
+        ),
+        "facts": f"As of {long_date(model.last_match_day)}  ·  {len(shown):,} of {model.summary.players:,} players"
+        + f": {filters}" * bool(filters),
+        "key": "  ·  ".join(key),
         "credit": report.credit,
         "warning": "SIMULATED DATA" if model.simulated else "",
-        "players": players,
-        "roles": [role for role in model.roles if role.colour in colours],
+        "players": [
+            {field: getattr(player, field) for field in DRAWN}
+            | {"shown": player.player_id in shown_ids}
+            | {"whiskers": is_few and len(player.margins) > 1}
+            for player in framed
+        ],
+        "typical": [{"margins": np.median(margins, axis=0).tolist()}] if margins and not is_few else [],
+        "roles": [role for role in model.roles if any(player.role == role.name for player in shown)],
     }
     values = _as_text(msgspec.json.decode(msgspec.json.encode(values)))
     for part, content in frame.items():
@@ -65,6 +80,10 @@ def _slide(report: Report) -> dict[str, Any]:
         if data["name"] in values:
             data["values"] = values[data["name"]]
     return spec
+
+
+def _words(conditions: Sequence[Condition]) -> str:
+    return "; ".join(condition.words for condition in conditions)
 
 
 def _as_text(value: Any) -> Any:

@@ -1,46 +1,119 @@
 """Choose a model's players for the page, and gather each one's figures."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any
 
+import msgspec
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 
-from eigenscout.report.grid import Floats, Rows, floats, pivot
-from eigenscout.report.shapes import Role
+from eigenscout.models.neighbours import nearest
+from eigenscout.report.shapes import Axis, Dot, Role
+from eigenscout.scouting import explain
+from eigenscout.scouting.model import MARGIN, Floats, Model, Rows, decimals
+from eigenscout.scouting.players import Player
+from eigenscout.scouting.wording import impact_of, last_match_of, profile_of, sample_of
 
 MAX_PLAYERS = 10_000
 OUTLIERS = 500  # kept ahead of the rest, since they give the map its outline
-NEIGHBOURS = 5
+MAX_SCORES = 32  # a player's. Past that, the page gets each one's nearest instead, and filters those.
+NEIGHBOURS = 20
 
-# Okabe and Ito's palette for colour-blind readers, with black for its yellow, which white paper swallows.
-PALETTE = ("#0072b2", "#d55e00", "#009e73", "#e69f00", "#cc79a7", "#56b4e9", "#222222")
+# Okabe and Ito's palette for colour-blind readers, with black for its yellow, which white paper swallows, and two
+# of Paul Tol's.
+PALETTE = ("#0072b2", "#d55e00", "#009e73", "#e69f00", "#cc79a7", "#56b4e9", "#222222", "#882255", "#999933")
 GREY = "#8a94a0"
 
+Fields = dict[str, Sequence[Any]]  # fields of Dot, each with an entry per player
 
-def choose_players(players: pa.Table, shortlisted: Collection[str]) -> Rows:
-    """Past the limit: the shortlist, the outliers, then the largest samples, with ties drawn by lot."""
-    if len(players) <= MAX_PLAYERS:
-        return np.arange(len(players))
-    established = floats(players["established"])
-    outlying = np.zeros(len(players), bool)
-    outlying[np.argsort(-floats(players["t2"]) * established)[:OUTLIERS]] = True
-    listed = np.array([player in shortlisted for player in players["player_id"].to_pylist()])
-    lot = np.random.default_rng(0).random(len(players))
-    order = np.lexsort((lot, np.nan_to_num(floats(players["balls"])), established, outlying, listed))
+
+def choose_rows(model: Model, wanted: Collection[str]) -> Rows:
+    """Past the limit: the wanted ids, the outliers, then the largest samples, with ties drawn by lot."""
+    count = len(model.table)
+    if count <= MAX_PLAYERS:
+        return np.arange(count)
+    established = model.column("established")
+    outlying = np.zeros(count, bool)
+    outlying[np.argsort(-model.column("t2") * established)[:OUTLIERS]] = True
+    asked = [player in wanted for player in model.table["player_id"].to_pylist()] if wanted else np.zeros(count)
+    lot = np.random.default_rng(0).random(count)
+    order = np.lexsort((lot, np.nan_to_num(model.column("balls")), established, outlying, np.asarray(asked)))
     return np.sort(order[-MAX_PLAYERS:])
 
 
-def colour_roles(players: pa.Table) -> list[Role]:
+def colour_roles(players: Sequence[Player]) -> list[Role]:
     """Alphabetical, so that a role keeps its colour from night to night. Roles of projected players alone come last."""
-    roles = set(players["role"].drop_null().unique().to_pylist())
-    main = set(players["role"].filter(players["fitted"]).unique().to_pylist())
-    names = sorted(roles, key=lambda role: (role not in main, role))
+    main = {player.role for player in players if player.fitted}
+    names = sorted({player.role for player in players if player.role}, key=lambda role: (role not in main, role))
     return [Role(name, PALETTE[at] if at < len(PALETTE) else GREY) for at, name in enumerate(names)]
 
 
-def colour_of(role: str | None, colours: Mapping[str, str]) -> str:
-    return colours.get(role or "", GREY) if colours else PALETTE[0]
+def make_dots(players: Sequence[Player], fields: Fields) -> list[Dot]:
+    entries = (dict(zip(fields, values, strict=True)) for values in zip(*fields.values(), strict=True))
+    return [Dot(**msgspec.structs.asdict(player) | entry) for player, entry in zip(players, entries, strict=True)]
+
+
+def word_fields(model: Model, rows: Rows, players: Sequence[Player], roles: Sequence[Role]) -> Fields:
+    colours: Mapping[str | None, str] = {role.name: role.colour for role in roles}
+    unit, pulls = model.summary.sample_unit, explain.pulls(model, rows)
+    return {
+        "colour": [colours.get(player.role, GREY) if colours else PALETTE[0] for player in players],
+        "facts": [
+            " · ".join(
+                filter(None, (one.role, one.team, *sample_of(one, unit), one.projected_from, last_match_of(one)))
+            )
+            for one in players
+        ],
+        "profile": [" · ".join(profile_of(player)) for player in players],
+        "impact_words": [impact_of(player).replace("-", "−") for player in players],
+        "summary": [explain.summarize(model, *entry) for entry in zip(players, rows.tolist(), pulls, strict=True)],
+    }
+
+
+def score_fields(model: Model, rows: Rows, axes: Sequence[Axis]) -> Fields:
+    precision = decimals(axes[0].spread, 6)
+    (scores, errors), residuals = (matrix[rows] for matrix in model.scores), model.column("residual")[rows]
+    shown = scores[:, : MAX_SCORES if model.summary.k <= MAX_SCORES else len(axes)]
+    if model.summary.k == 1:
+        shown = np.column_stack([shown, model.column("pc2")[rows] if axes[1].name else _spread_out(scores, axes[1])])
+    fields: Fields = {
+        "reach": np.sqrt(np.sum(scores**2, axis=1) + residuals**2).round(precision).tolist(),
+        "t2": model.column("t2")[rows].round(1).tolist(),
+        "residual": residuals.round(precision).tolist(),
+        "scores": shown.round(precision).tolist(),
+    }
+    if np.isfinite(errors).any():
+        fields["margins"] = (MARGIN * errors[:, : shown.shape[1]]).round(precision).tolist()
+    if model.summary.k > MAX_SCORES:
+        found = nearest(scores, model.column("established")[rows] > 0, NEIGHBOURS)
+        neighbours: list[list[tuple[int, float]]] = [[] for _ in rows]
+        for row, other, distance in zip(found.player, found.neighbour, found.distance.round(precision), strict=True):
+            neighbours[row].append((int(other), float(distance)))
+        fields["neighbours"] = neighbours
+    return fields
+
+
+def figure_fields(model: Model, rows: Rows, features: Rows) -> Fields:
+    """The scorecard is given in full, for the CSV. The other figures get two more decimals than are shown."""
+    figures, cells = model.figures, np.ix_(rows, features)
+    fields: Fields = {"raw": figures.raw[cells].tolist()}
+    kinds = {"raw": figures.raw}
+    if model.is_estimated or np.isnan(figures.raw[cells]).any():
+        fields["bases"] = explain.bases(model, rows)[:, features].tolist()
+        scale = 10.0 ** (np.array(model.decimals)[features] + 2)
+        for kind in ("raw_elsewhere", "value", "value_se", "above_par"):
+            fields[kind] = _unless_empty((getattr(figures, kind)[cells] * scale).round() / scale)
+        fields["samples"] = _unless_empty(figures.balls[cells].round())
+    if model.is_estimated:
+        kinds |= {"value": figures.value, "raw_elsewhere": figures.raw}  # each with the figures to rank it among
+    fitted = model.column("fitted") > 0
+    ranks = {
+        kind: _unless_empty(
+            np.transpose([percentiles(getattr(figures, kind)[rows, at], peers[fitted, at]).round() for at in features])
+        )
+        for kind, peers in kinds.items()
+    }
+    fields["percentiles"] = [dict(zip(ranks, own, strict=True)) for own in zip(*ranks.values(), strict=True)]
+    return fields
 
 
 def percentiles(values: Floats, peers: Floats) -> Floats:
@@ -50,21 +123,13 @@ def percentiles(values: Floats, peers: Floats) -> Floats:
     return np.where(np.isfinite(values) & (len(ordered) > 0), 50 * twice_below / max(len(ordered), 1), np.nan)
 
 
-def nearest(neighbours: pa.Table, ids: pa.ChunkedArray, decimals: int) -> list[list[tuple[int, float]]]:
-    """Each player's neighbours, as far as they are on the page."""
-    table = neighbours.append_column("place", pc.index_in(neighbours["neighbour_id"], ids))
-    found, distances = pivot(table, "place", "distance", player_id=ids, rank=NEIGHBOURS)
-    return [
-        [(int(place), distance) for place, distance in zip(*row, strict=True) if place >= 0]
-        for row in zip(found.tolist(), distances.round(decimals).tolist(), strict=True)
-    ]
+def _unless_empty(matrix: Floats) -> list[list[float]]:
+    known = np.isfinite(matrix).any(axis=1).tolist()
+    return [row if any_known else [] for row, any_known in zip(matrix.tolist(), known, strict=True)]
 
 
-def opening_sample(players: pa.Table) -> int:
-    """The sample from which a player is shown at first: low enough for newcomers, too high for a few cameos."""
-    established = players.filter(players["established"])
-    samples = floats(established["balls"]) + np.nan_to_num(floats(established["balls_elsewhere"]))
-    if not np.isfinite(samples).any():
-        return 0
-    share = int(np.nanmin(samples) * 2 / 3)
-    return share - share % 10 if share > 10 else share
+def _spread_out(scores: Floats, axis: Axis) -> Floats:
+    golden_ratio = (5**0.5 - 1) / 2  # steps of it set players with like scores far apart
+    heights = np.empty(len(scores))
+    heights[np.argsort(scores[:, 0])] = (np.arange(len(scores)) * golden_ratio % 1 - 0.5) * axis.spread
+    return heights

@@ -1,10 +1,20 @@
-"""What a report shows. The page's scripts and the charts read these same fields, as JSON. NaN becomes null."""
+"""What a report shows. The page's scripts and the charts read these same fields, as JSON. NaN becomes null.
+
+The players of all models are numbered in one run, in order. A "number" below is a place in that run.
+"""
+
+# msgspec copies an empty default for each instance.
+# ruff: noqa: RUF012
 
 from datetime import date
 
 from msgspec import Struct
 
 from eigenscout.models.summary import ModelSummary
+from eigenscout.scouting.model import Component
+from eigenscout.scouting.names import NameKeys
+from eigenscout.scouting.players import Player
+from eigenscout.scouting.rank import Measure
 
 
 class Axis(Struct, frozen=True):
@@ -15,21 +25,13 @@ class Axis(Struct, frozen=True):
     spread: float  # the standard deviation of the fitted players' scores
 
 
-class Component(Struct, frozen=True):
-    component: int
-    ratio: float
-    cumulative: float
-    retained: bool
-    label: str
-    drift: float | None
-    near_tie: bool
-
-
-class Statistic(Struct, frozen=True):
+class FeatureView(Struct, frozen=True):
     title: str
     unit: str
     description: str
     decimals: int
+    mean: float
+    slopes: list[float]  # what one unit above the mean adds to PC1 and to PC2
     correlations: list[float]  # by axis
 
 
@@ -38,36 +40,34 @@ class Role(Struct, frozen=True):
     colour: str
 
 
-class Figures(Struct, frozen=True):
-    figures: list[float]  # by statistic
-    percentiles: list[float]  # among the fitted players
+class Dot(Player, frozen=True, kw_only=True, omit_defaults=True):
+    """A player as the page shows one. Lists of figures go by feature."""
 
-
-class Player(Struct, frozen=True):
-    id: str
-    name: str
-    team: str | None
-    role: str | None
     colour: str
-    sample: int | None
-    elsewhere: int | None  # the sample in other leagues that the estimates use as well
-    fitted: bool
-    established: bool
-    league: str | None  # the other league whose figures place the player
+    keys: NameKeys
+    facts: str  # role, team and sample
+    profile: str = ""
+    impact_words: str = ""
+    summary: list[str]
+    is_main: bool = True  # of the player's rows, the one that a search opens
+    disciplines: list[str] = []  # the other models on which an all-rounder is matched
     reach: float  # the distance from the average player, over every feature
     t2: float
     residual: float
-    scores: list[float]  # by axis
-    errors: list[float]
-    raw: Figures
-    value: Figures | None  # None where the model makes no estimates
-    neighbours: list[tuple[int, float]]  # a position among the model's players, and the distance
-    path: list[list[float]]  # PC1 and PC2 on each of the model's `days`
-    listed: tuple[str, ...] | None  # the player's cells in the shortlist
-
-    @property
-    def whole_sample(self) -> int:
-        return (self.sample or 0) + (self.elsewhere or 0)
+    scores: list[float]  # by axis, and on to k
+    margins: list[float] = []  # of the 90% intervals of those that are retained
+    raw: list[float]
+    raw_elsewhere: list[float] = []
+    value: list[float] = []  # empty where it is the same as `raw`
+    value_se: list[float] = []
+    above_par: list[float] = []
+    samples: list[float] = []
+    bases: list[int] = []  # positions in scouting.explain.BASES
+    percentiles: dict[str, list[float]]  # among the fitted players, for `raw`, `raw_elsewhere` and `value`
+    neighbours: list[tuple[int, float]] = []  # positions in the model, and distances, where `scores` stops short of k
+    path: list[list[float]] = []  # PC1 and PC2 on each of the model's `days`
+    listed: tuple[str, ...] | None = None  # the player's cells in the shortlist
+    price: str = ""
 
 
 class Move(Struct, frozen=True):
@@ -75,25 +75,56 @@ class Move(Struct, frozen=True):
     words: str
 
 
-class Model(Struct, frozen=True):
+class RankingView(Struct, frozen=True):
+    measure: Measure  # whose `feature` is a position among the page's features
+    order: list[int]  # positions among the model's players, best first
+
+
+class ModelView(Struct, frozen=True):
     name: str
+    title: str  # for its tab
+    heading: str
+    last_match_day: date
     summary: ModelSummary
     axes: list[Axis]
     components: list[Component]
-    statistics: list[Statistic]
+    statistics: list[FeatureView]
     roles: list[Role]
-    players: list[Player]
-    min_sample: int  # of the players shown at first
-    other_leagues: bool  # whether their players are shown at first
+    players: list[Dot]
+    rankings: list[RankingView]
+    likeness_line: float
+    columns: list[tuple[str, str, int | None]]  # of the CSV: the header, a field of Dot, and a position in that
     days: list[date]
     moves: list[Move]
-    left_out: list[str]  # sentences on what the page has no room for
+    left_out: list[str]  # what the page has no room for
 
     @property
     def simulated(self) -> bool:
         return "simulated" in self.summary.scope.lower()
 
-    @property
-    def title(self) -> str:
-        name = "player" if self.name == "sheet" else self.name  # what `eigenscout fit` calls every model
-        return f"{name[:1].upper()}{name[1:].replace('_', ' ')}"
+
+class Option(Struct, frozen=True):
+    label: str
+    words: str = ""
+    passing: bytes | None = None  # a bit for each player's number, or None if all pass
+
+
+class Control(Struct, frozen=True):
+    """A filter. Its first option is to leave it off."""
+
+    name: str
+    label: str
+    options: list[Option]
+    chosen: int
+
+
+class DepthView(Struct, frozen=True):
+    """A scouting.squad.Depth, with players by their numbers."""
+
+    model: str
+    role: str
+    hole: str | None
+    verdict: str
+    established: list[int]
+    others: list[int]
+    candidates: list[int]

@@ -1,1 +1,1 @@
-"""Questions that a coach asks of a release: who is like whom, and who is on my list."""
+"""Questions that a coach asks of a release: who is good, who is like whom, and where a squad is thin."""

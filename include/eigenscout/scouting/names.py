@@ -1,20 +1,46 @@
-"""The names that players go by."""
+"""The names that players go by, and whom a typed name means."""
 
 import difflib
-import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
+
+from msgspec import Struct
 
 from eigenscout.config import Config
 from eigenscout.errors import InputError
+from eigenscout.scouting.players import Player
+from eigenscout.sheets.names import ID_HEADERS, name_words, restore_ids
 from eigenscout.sheets.reading import read_sheet
 
-ID_HEADERS = ("player_id", "cricsheet_id", "identifier")
 _SPELLING_HEADERS = ("name", "unique_name", "full_name")
-_ACCENTS = "".join(map(chr, range(0x300, 0x370)))
-_PLAIN = str.maketrans(".,-–()", " " * 6, _ACCENTS + "'’")
+LONGEST_INITIALS = 2
+
+
+class NameKeys(Struct, frozen=True):
+    """What a typed name is compared with. In each list, the published name comes first."""
+
+    whole: list[str]  # without spaces, so that "K.M. Asif" is "KM Asif"
+    words: list[list[str]]
+    initial: str | None  # such as "v kohli", for a player whose first name is not known
+    visitor: bool  # from another league than the model's own
+
+    def closeness(self, typed: Sequence[str]) -> tuple[bool, bool, int] | None:
+        """Lowest is best. scripts/search.js applies the same steps to the same keys."""
+        whole, wanted = "".join(typed), set(typed)
+        steps = (
+            whole == self.whole[0],
+            whole in self.whole,
+            wanted <= set(self.words[0]),
+            any(wanted <= set(words) for words in self.words),
+            len(typed) > 1 and f"{typed[0][0]} {typed[-1]}" == self.initial,
+        )
+        if not any(steps):
+            return None
+        step = steps.index(True)
+        return step == len(steps) - 1, self.visitor, step
 
 
 @dataclass(frozen=True)
@@ -22,106 +48,144 @@ class Directory:
     """The players of a release, with the other spellings of their names and of everyone else's."""
 
     names: Mapping[str, str]  # id to published name
-    spellings: Iterable[tuple[str, str]] = ()  # (id, name), which are read once, and only if needed
+    spellings: Iterable[tuple[str, str]] = ()  # (id, name), which are read once
+    visitors: Collection[str] = ()  # the ids of those who are in the release only through other leagues
+
+    @classmethod
+    def of(cls, players: Sequence[Player], more_spellings: Iterable[tuple[str, str]] = ()) -> "Directory":
+        names = {player.player_id: player.player for player in players}
+        published = ((one.player_id, name) for one in players if one.names for name in one.names.split(" | "))
+        own = {player.player_id for player in players if not player.projected_from}
+        return cls(names, chain(published, more_spellings), names.keys() - own)
+
+    def search(self, query: str) -> list[str]:
+        """The players whom a typed id, name or part of a name fits best."""
+        if query.strip() in self.names:
+            return [query.strip()]
+        if not (typed := name_words(query)):
+            return []
+        fits = {player: fit for player, keys in self.keys.items() if (fit := keys.closeness(typed))}
+        best = min(fits.values(), default=None)
+        return sorted(player for player, fit in fits.items() if fit == best)
 
     def called(self, name: str) -> list[str]:
-        """The ids of everyone whom this whole name could mean, in the release or not.
+        """Whom a whole name on a list could mean. Nobody watches a list being joined, so a part of a name will not do.
 
-        A published name sets aside namesakes who are outside the release. Another spelling does not:
-        "R Sharma" may well be the man whom Cricsheet calls so, and not RG Sharma.
+        The league's own players come before visitors, and those before people outside the release. A mere variant is
+        too little to go on, though: "R Sharma" may well be the man whom the Register calls so, and not RG Sharma.
         """
-        key = "".join(words(name))
-        published, others = self._published.get(key, set()), self._others.get(key, set())
-        return sorted(published | (others & self.names.keys()) if published else others)
+        typed = name_words(name)
+        key = "".join(typed)
+        inside = self._by_whole_name.get(key, set())
+        inside = {player for player in inside if player not in self.visitors} or inside
+        theirs = [self.keys[player] for player in inside]
+        if any(key == keys.whole[0] or set(typed) <= set(max(keys.words, key=_length)) for keys in theirs):
+            return sorted(inside)
+        return sorted(inside | self._outsiders_called(typed))
 
     def resembling(self, name: str) -> list[str]:
-        """Players of the release with this surname and a shared initial: a hint to show, never a match."""
-        *given, surname = words(name) or [""]
+        """Players with this surname and a shared initial: a hint to show, never a match."""
+        *given, surname = name_words(name) or [""]
         initials = {word[0] for word in given}
         return [
             player
-            for player, theirs in self._by_surname.get(surname, ())
-            if not initials or initials & _initials(theirs)
+            for player in self._by_surname.get(surname, ())
+            if not initials or initials & _initials(self.names[player])
         ]
 
     def misspelt(self, name: str) -> list[str]:
-        """Players of the release whose surname is nearly this one: also just a hint."""
-        close = difflib.get_close_matches((words(name) or [""])[-1], self._by_surname, cutoff=0.75)
-        return [player for surname in close for player, _ in self._by_surname[surname]]
-
-    def search(self, query: str) -> list[str]:
-        """The players of the release whom a typed id, name or part of a name could mean."""
-        if query.strip() in self.names:
-            return [query.strip()]
-        key, wanted = "".join(words(query)), set(words(query))
-        if not wanted:
-            return []
-        return sorted(
-            self._published.get(key)
-            or {player for player, name in self.names.items() if wanted <= set(words(name))}
-            or self._others.get(key, set()) & self.names.keys()
-            or {player for player, name in self._spellings if player in self.names and wanted <= set(words(name))}
-        )
+        """Players whose surname is nearly this one: also just a hint."""
+        close = difflib.get_close_matches((name_words(name) or [""])[-1], self._by_surname, cutoff=0.75)
+        return [player for surname in close for player in self._by_surname[surname]]
 
     def described(self, player: str) -> str:
-        name = self.names.get(player) or next(name for known, name in self._spellings if known == player)
-        return f"{name} [{player}{'' if player in self.names else ', not in this release'}]"
+        if player in self.names:
+            return f"{self.names[player]} [{player}]"
+        return f"{self._spellings[player][0]} [{player}, not in this release]"
 
     @cached_property
-    def _spellings(self) -> list[tuple[str, str]]:
-        return list(dict.fromkeys(self.spellings))
+    def keys(self) -> dict[str, NameKeys]:
+        return {
+            player: _name_keys(name, self._spellings.get(player, ()), player in self.visitors)
+            for player, name in self.names.items()
+        }
 
     @cached_property
-    def _published(self) -> dict[str, set[str]]:
-        """Spaces are dropped, so that "K.M. Asif" is "KM Asif"."""
+    def _spellings(self) -> dict[str, list[str]]:
+        spellings = defaultdict(list)
+        for player, name in dict.fromkeys(self.spellings):
+            spellings[player].append(name)
+        return spellings
+
+    @cached_property
+    def _by_whole_name(self) -> dict[str, set[str]]:
         index = defaultdict(set)
-        for player, name in self.names.items():
-            index["".join(words(name))].add(player)
+        for player, keys in self.keys.items():
+            for key in keys.whole:
+                index[key].add(player)
+        return index
+
+    def _outsiders_called(self, typed: Sequence[str]) -> set[str]:
+        key = "".join(typed)
+        namesakes = self._outsiders_by_surname.get(typed[-1], ()) if typed else ()
+        return {player for player, name in namesakes if key in _name_keys(name, (), False).whole}
+
+    @cached_property
+    def _outsiders_by_surname(self) -> dict[str, list[tuple[str, str]]]:
+        """The Register has 40,000 names, so only those with the right last word are looked at closely."""
+        index = defaultdict(list)
+        for player in self._spellings.keys() - self.names.keys():
+            for name in self._spellings[player]:
+                index[name.rpartition(" ")[2].casefold()].append((player, name))
         return index
 
     @cached_property
-    def _others(self) -> dict[str, set[str]]:
-        """Each spelling, and each full name without its middle names: those are often the father's."""
-        index = defaultdict(set)
-        for player, name in self._spellings:
-            parts = words(name)
-            index["".join(parts)].add(player)
-            if len(parts) > 2 and len(parts[0]) > 1 and self._has_surname(player, parts[-1]):
-                index[parts[0] + parts[-1]].add(player)
+    def _by_surname(self) -> dict[str, list[str]]:
+        index = defaultdict(list)
+        for player, keys in sorted(self.keys.items()):
+            for surname in keys.words[0][-1:]:
+                index[surname].append(player)
         return index
 
-    def _has_surname(self, player: str, surname: str) -> bool:
-        """Mohammed Shami's full name ends in Ahmed, but nobody calls him Mohammed Ahmed."""
-        return player not in self.names or surname in words(self.names[player])[-1:]
 
-    @cached_property
-    def _by_surname(self) -> dict[str, list[tuple[str, str]]]:
-        surnames = defaultdict(list)
-        for player, name in sorted(self.names.items()):
-            for surname in words(name)[-1:]:
-                surnames[surname].append((player, name))
-        return surnames
-
-
-def read_spellings(config: Config) -> Iterable[tuple[str, str]]:
+def read_spellings(config: Config, known: Collection[str] = ()) -> Iterable[tuple[str, str]]:
     """(id, name) from the Register's files and the players table. Nothing is read until it is asked for."""
     for location in filter(None, (*config.register_files, config.players)):
         sheet = read_sheet(location, storage_options=config.storage_options, expected=ID_HEADERS)
-        ids, columns = sheet.find(*ID_HEADERS), [*filter(None, map(sheet.find, _SPELLING_HEADERS))]
-        if ids and columns:
-            yield from (pair for column in columns for pair in zip(ids.texts, column.texts, strict=True) if all(pair))
+        found, columns = sheet.find(*ID_HEADERS), [*filter(None, map(sheet.find, _SPELLING_HEADERS))]
+        if found and columns:
+            ids = restore_ids(found.texts, known)
+            yield from (pair for column in columns for pair in zip(ids, column.texts, strict=True) if all(pair))
         elif location != config.players:  # which is of use without names
             raise InputError(
                 f"{sheet.name} lacks the columns 'identifier' and 'name'. "
-                "`register` takes people.csv and names.csv from https://cricsheet.org/register/."
+                "`register` takes the Register's people.csv and names.csv."
             )
 
 
-def words(name: str) -> list[str]:
-    """A name without case, accents or punctuation, and with "Dhoni, MS" turned round."""
-    surname, _, given = name.partition(",")
-    plain = unicodedata.normalize("NFKD", f"{given} {surname}".casefold())
-    return plain.translate(_PLAIN).split()
+def _name_keys(published: str, spellings: Iterable[str], visitor: bool) -> NameKeys:
+    own = name_words(published)
+    words = [list(parts) for parts in dict.fromkeys(map(tuple, (own, *map(name_words, spellings))))]
+    whole = ["".join(parts) for parts in words]
+    surname = own[-1] if own else ""
+    for parts in words:
+        if len(parts) < 3:
+            continue
+        if len(parts[0]) <= LONGEST_INITIALS:
+            # B Sai Sudharsan is Sai Sudharsan, but AB de Villiers is never de Villiers on a list.
+            whole += ["".join(parts[1:])] if len(parts[1]) > LONGEST_INITIALS else []
+        elif surname in parts[1:]:
+            whole.append(parts[0] + surname)  # without middle names, which are often the father's
+        elif surname == parts[0]:
+            whole.append(parts[0] + parts[1])  # CV Varun is Varun Chakravarthy Vinod
+    has_initials = len(own) > 1 and published.split()[0].isupper()
+    knows_first_name = any(parts[0] != own[0] and len(parts[0]) > LONGEST_INITIALS for parts in words if parts and own)
+    initial = f"{own[0][0]} {surname}" if has_initials and not knows_first_name else None
+    return NameKeys(list(dict.fromkeys(whole)), words, initial, visitor)
+
+
+def _length(words: Sequence[str]) -> int:
+    return sum(map(len, words))
 
 
 def _initials(name: str) -> set[str]:

@@ -2,15 +2,19 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 from eigenscout.config import Config
+from eigenscout.core.section import suggestion
+from eigenscout.core.text import shortened
 from eigenscout.errors import InputError
-from eigenscout.scouting.names import ID_HEADERS, Directory, read_spellings
+from eigenscout.scouting.names import Directory, read_spellings
+from eigenscout.scouting.prices import Prices, price_columns, read_prices
+from eigenscout.sheets.names import ID_HEADERS, NAME_HEADERS, fold, restore_ids
 from eigenscout.sheets.reading import read_sheet
-from eigenscout.sheets.sheet import Sheet, SheetColumn, listing
+from eigenscout.sheets.sheet import Sheet, SheetColumn
 
-NAME_HEADERS = ("player", "player name", "name", "full name", "unique name", "players")
 JOB_HEADERS = ("batter", "batsman", "bowler")  # also found under "Type", so no sign of the header row
 HINTS = 3
 
@@ -42,11 +46,42 @@ class Shortlist:
     columns: tuple[str, ...]  # the sheet's other columns
     players: dict[str, tuple[str, ...]]  # player_id to their cells in `columns`, as text
     unjoined: tuple[Unjoined, ...]
+    price_column: str | None = None  # by default, the first whose header speaks of a price
+
+    @property
+    def file_name(self) -> str:
+        return self.name.rpartition("/")[2]
+
+    def column(self, typed: str) -> str:
+        """The header that a typed one means."""
+        for header in self.columns:
+            if fold(header) == fold(typed):
+                return header
+        advice = suggestion(typed, self.columns) if self.columns else "It has only the players."
+        raise InputError(f"{self.name} has no column '{typed}'. {advice}")
+
+    def cells(self, column: str) -> dict[str, str]:
+        at = self.columns.index(column)
+        return {player: " ".join(cells[at].split()) for player, cells in self.players.items()}
+
+    @cached_property
+    def prices(self) -> Prices | None:
+        found = [self.column(self.price_column)] if self.price_column else price_columns(self.columns)
+        return read_prices(found[0], self.cells(found[0])) if found else None
+
+    @cached_property
+    def price_cells(self) -> dict[str, str]:
+        """Each player's price as it was typed."""
+        return self.cells(self.prices.column) if self.prices else {}
+
+    def unjoined_by_reason(self) -> dict[Reason, list[str]]:
+        groups = {reason: [str(row) for row in self.unjoined if row.reason == reason] for reason in REASONS}
+        return {reason: rows for reason, rows in groups.items() if rows}
 
 
 def read_shortlist(location: str, names: Mapping[str, str], config: Config, worksheet: str | None = None) -> Shortlist:
     """`names` maps each `player_id` of a release, in any model, to its `player`."""
-    return join_shortlist(read_list(location, config, worksheet), Directory(names, read_spellings(config)))
+    return join_shortlist(read_list(location, config, worksheet), Directory(names, read_spellings(config, names)))
 
 
 def read_list(location: str, config: Config, worksheet: str | None = None) -> Sheet:
@@ -61,8 +96,9 @@ def join_shortlist(sheet: Sheet, directory: Directory) -> Shortlist:
     rows: dict[str, list[int]] = {}
     unjoined = []
     labels = []
+    given_ids = restore_ids(ids.texts, directory.names) if ids else [""] * len(sheet.rows)
     for at, row in enumerate(sheet.rows):
-        given_id, name = ids.texts[at] if ids else "", names.texts[at] if names else ""
+        given_id, name = given_ids[at], names.texts[at] if names else ""
         labels.append(name or given_id or "(blank)")
         found = [given_id] if given_id else [name] if name in directory.names else directory.called(name)
         if len(found) == 1 and found[0] in directory.names:
@@ -88,11 +124,13 @@ def join_shortlist(sheet: Sheet, directory: Directory) -> Shortlist:
 
 def _key_columns(sheet: Sheet, directory: Directory) -> tuple[SheetColumn | None, SheetColumn | None]:
     ids, names = sheet.find(*ID_HEADERS, "id"), sheet.find(*NAME_HEADERS, *JOB_HEADERS)
-    if ids and names and not directory.names.keys() & ids.texts:
+    if ids and names and not directory.names.keys() & restore_ids(ids.texts, directory.names):
         ids = None  # the sheet's own numbering
+    elif ids and names and fold(ids.name) == "id" and not directory.names.keys() & ids.texts:
+        ids = None  # a serial number, which only happens to be an id without its zeros
     if not ids and not names:
         raise InputError(
-            f"{sheet.name} has no column of players, only {listing([column.label for column in sheet.columns], 12)}. "
+            f"{sheet.name} has no column of players, only {shortened([column.label for column in sheet.columns], 12)}. "
             "Head the names 'player', or the ids 'player_id'."
         )
     return ids, names

@@ -1,45 +1,29 @@
 """The players most like a given one, and how."""
 
-from __future__ import annotations
-
-import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
-import pyarrow.compute as pc
 
 from eigenscout.core.section import suggestion
 from eigenscout.errors import InputError
+from eigenscout.models.neighbours import nearest
+from eigenscout.publish.release import Release
+from eigenscout.scouting.filters import Condition, Filters, Pool
+from eigenscout.scouting.model import Floats, Model, read_models
 from eigenscout.scouting.names import Directory
+from eigenscout.scouting.players import Player, main_rows, read_players
 
-if TYPE_CHECKING:
-    import pyarrow as pa
-    from numpy.typing import NDArray
-
-    from eigenscout.pca.model import Floats
-    from eigenscout.publish.release import Release
+__all__ = ["Filters", "Likeness", "Trait", "find_similar", "identify", "read_players"]
 
 CLOSE = 0.5  # in standard deviations: nearer than this two players agree on a feature, and otherwise they differ
 TRAITS_SHOWN = 2
-LONGEST_ABBREVIATION = 4
 CANDIDATES_SHOWN = 25
 
-
-@dataclass(frozen=True)
-class Player:
-    """A row of the `players` table."""
-
-    model: str
-    player_id: str
-    player: str
-    team: str | None
-    role: str | None
-    balls: int | None
-    balls_elsewhere: int | None
-    established: bool
-    projected_from: str | None
+# Two players are alike if, in truth, they are closer than the median pair. These are the words for that, each with
+# the least chance of it as a z-score: 90%, 70% and 50%.
+VERDICTS = (("surely alike", 1.28), ("probably alike", 0.52), ("possibly alike", 0.0))
+UNLIKE = "not much alike"
 
 
 @dataclass(frozen=True)
@@ -50,6 +34,8 @@ class Trait:
     title: str
     theirs: float
     target: float
+    model: str
+    decimals: int  # to show
 
 
 @dataclass(frozen=True)
@@ -58,19 +44,8 @@ class Likeness:
     distance: float  # between their retained scores
     agree: tuple[Trait, ...]  # where both stand out most
     differ: tuple[Trait, ...]  # widest gap first
-
-
-@dataclass(frozen=True)
-class Filters:
-    role: str | None = None
-    team: str | None = None
-    pool: Collection[str] | None = None  # ids
-    min_balls: int | None = None  # by default, established players, or everyone in a pool
-
-
-def read_players(release: Release) -> list[Player]:
-    table = release.table("players", list(Player.__dataclass_fields__))
-    return list(map(Player, *(column.to_pylist() for column in table.columns)))
+    verdict: str | None  # None where the scores have no errors
+    also: tuple[Player, ...]  # the player in an all-rounder's other disciplines
 
 
 def identify(query: str, players: Sequence[Player], directory: Directory, model: str | None = None) -> Player:
@@ -88,98 +63,99 @@ def identify(query: str, players: Sequence[Player], directory: Directory, model:
         raise InputError(f"'{query}' is not in the model '{model}'. Leave out --model to search them all.")
     if len(ids := {player.player_id for player in rows}) > 1:
         raise InputError(f"'{query}' could be {len(ids)} players. Give one of these ids or names:{_listed(rows, ids)}")
-    return max(rows, key=lambda row: (row.established, row.balls or 0))
+    return main_rows(rows)[ids.pop()]
 
 
 def find_similar(
     release: Release, everyone: Sequence[Player], target: Player, filters: Filters, count: int = 10
 ) -> list[Likeness]:
-    """The nearest players in the retained space of the target's model. `everyone` is from `read_players`."""
-    players = [player for player in everyone if player.model == target.model]
-    at = players.index(target)
-    # A long table holds the same run of rows for each player, in the order of `players`.
-    scores, values = (
-        np.from_dlpack(_column(release, table, column, target.model)).reshape(len(players), -1).astype(np.float64)
-        for table, column in (("scores", "score"), ("features", "value"))
-    )
-    distances = np.linalg.norm(scores - scores[at], axis=1)
-    allowed = _allowed(players, filters)
-    ranking = [row for row in np.argsort(distances, kind="stable").tolist() if row != at and allowed[row]]
-
-    # Not the published z, which a model that is not standardized leaves in each feature's own unit.
-    usual = values[[player.established for player in players]]
-    spread = np.where(usual.std(axis=0) > 0, usual.std(axis=0), np.inf)
-    z = (values - usual.mean(axis=0)) / spread
-    names, titles = (_column(release, "scaling", name, target.model).to_pylist() for name in ("feature", "title"))
-
-    def traits(row: int, wanted: NDArray[np.bool_], merit: Floats) -> tuple[Trait, ...]:
-        best = [feature for feature in np.argsort(-merit, kind="stable") if wanted[feature]][:TRAITS_SHOWN]
-        return tuple(Trait(names[f], titles[f], float(values[row, f]), float(values[at, f])) for f in best)
-
-    likenesses = []
-    for row in ranking[:count]:
-        gaps = np.abs(z[row] - z[at])
-        agree, differ = traits(row, gaps < CLOSE, z[row] * z[at]), traits(row, gaps >= CLOSE, gaps)
-        likenesses.append(Likeness(players[row], float(distances[row]), agree, differ))
-    return likenesses
+    """The nearest players who pass the filters. `everyone` is from `read_players`."""
+    models = disciplines(read_models(release), target)
+    return most_like(target, models, Pool(everyone).conditions(filters), count)
 
 
-def _column(release: Release, table: str, name: str, model: str) -> pa.Array:
-    """One model's part of a column. Handing pyarrow a Python value to compare with would import pandas."""
-    models, column = release.table(table, ["model", name]).columns
-    wanted = next(known for known in models.unique() if known.as_py() == model)
-    return column.filter(pc.equal(models, wanted)).combine_chunks()
-
-
-def _allowed(players: Sequence[Player], filters: Filters) -> list[bool]:
-    roles = _chosen("role", filters.role, {player.role for player in players})
-    teams = _chosen("team", filters.team, {player.team for player in players})
-    if filters.min_balls is not None and all(player.balls is None for player in players):
-        raise InputError("This model's players have no sample size. Leave out --min-balls.")
-
-    def enough(player: Player) -> bool:
-        if filters.min_balls is None:
-            return player.established or filters.pool is not None
-        return (player.balls or 0) + (player.balls_elsewhere or 0) >= filters.min_balls
-
-    return [
-        player.role in roles
-        and player.team in teams
-        and (filters.pool is None or player.player_id in filters.pool)
-        and enough(player)
-        for player in players
-    ]
-
-
-def _chosen(what: str, typed: str | None, known: set[str | None]) -> Collection[str | None]:
-    """The values that a typed word means: the whole of one or, failing that, a part of some, or initials."""
-    if typed is None:
-        return known
-    folded, wanted = {value: value.casefold() for value in known if value}, typed.strip().casefold()
-    if not folded:
-        raise InputError(f"This model's players have no {what}. Leave out --{what}.")
-    chosen = (
-        {value for value, text in folded.items() if text == wanted}
-        or {value for value, text in folded.items() if "".join(word[0] for word in text.split()) == wanted}
-        or {value for value, text in folded.items() if wanted in text}
-        or _abbreviated(wanted, folded)
-    )
-    if not chosen:
-        raise InputError(f"No player has the {what} '{typed}'. {suggestion(typed, sorted(folded))}")
+def disciplines(models: Sequence[Model], target: Player) -> list[Model]:
+    """The target's model and, for an all-rounder, each other discipline in which the player is established."""
+    chosen = [model for model in models if model.name == target.model]
+    for model in models:
+        if target.established and all(map(model.pairs_with, chosen)):
+            row = model.rows.get(target.player_id)
+            chosen += [model] if row is not None and model.players[row].established else []
     return chosen
 
 
-def _abbreviated(wanted: str, folded: Mapping[str, str]) -> set[str]:
-    """Such as SRH for Sunrisers Hyderabad: its letters in order, if they fit one name only."""
-    letters = re.compile(".*".join(map(re.escape, wanted)))
-    fitting = {value for value, text in folded.items() if len(wanted) <= LONGEST_ABBREVIATION and letters.match(text)}
-    return fitting if len(fitting) == 1 else set()
+def most_like(target: Player, models: Sequence[Model], conditions: Sequence[Condition], count: int) -> list[Likeness]:
+    """Over the retained scores of all of `models` together. scripts/alternatives.js measures in the same way."""
+    ids = [player for player in models[0].rows if all(player in model.rows for model in models)]
+    rows = [[model.rows[player] for player in ids] for model in models]
+    scores, errors = (
+        np.hstack([model.scores[part][own] for model, own in zip(models, rows, strict=True)]) for part in (0, 1)
+    )
+    entries = [[model.players[model.rows[player]] for model in models] for player in ids]
+    at = ids.index(target.player_id)
+    found = nearest(scores, [_is_offered(entry, conditions) for entry in entries], count, of=[at])
+
+    line = sum(map(likeness_line, models))
+    likenesses = []
+    for row, distance in zip(found.neighbour.tolist(), found.distance.tolist(), strict=True):
+        traits = [_traits(model, own[row], own[at]) for model, own in zip(models, rows, strict=True)]
+        agree, differ = (tuple(trait for pair in traits for trait in pair[side]) for side in (0, 1))
+        verdict = judge(scores[row] - scores[at], errors[row] ** 2 + errors[at] ** 2, line)
+        likenesses.append(Likeness(entries[row][0], distance, agree, differ, verdict, tuple(entries[row][1:])))
+    return likenesses
+
+
+def likeness_line(model: Model) -> float:
+    """The median pair's squared distance. True scores vary as the estimates and their errors do."""
+    eigenvalues = np.array([component.eigenvalue for component in model.components[: model.summary.k]])
+    errors = np.mean(model.scores[1] ** 2, axis=0, where=model.column("fitted")[:, None] > 0)
+    mean, width = _squared_distance(np.zeros(model.summary.k), 2 * (eigenvalues + errors))
+    return float(mean * (1 - width) ** 3)
+
+
+def judge(gaps: Floats, variances: Floats, line: float) -> str | None:
+    """How sure it is that two players are alike, from the gaps between their scores and each gap's variance."""
+    if not variances.sum() > 0:
+        return None
+    mean, width = _squared_distance(gaps, variances)
+    z = ((line / mean) ** (1 / 3) - 1 + width) / width**0.5
+    return next((words for words, least in VERDICTS if z >= least), UNLIKE)
+
+
+def _squared_distance(gaps: Floats, variances: Floats) -> tuple[float, float]:
+    """The mean of the true squared distance D, and a width w.
+
+    By Wilson and Hilferty's approximation, the cube root of D / mean is normal, with mean 1 - w and variance w.
+    """
+    mean = np.sum(gaps**2 + variances)
+    return mean, np.sum(4 * gaps**2 * variances + 2 * variances**2) / (9 * mean**2)
+
+
+def _is_offered(rows: Sequence[Player], conditions: Sequence[Condition]) -> bool:
+    """A role belongs to one discipline. Every other condition must hold in each."""
+    return all((any if one.name == "role" else all)(map(one.passes, rows)) for one in conditions)
+
+
+def _traits(model: Model, row: int, target: int) -> tuple[list[Trait], list[Trait]]:
+    values = model.figures.value[[row, target]]
+    z = (values - [one.mean for one in model.statistics]) / np.where(model.spreads > 0, model.spreads, np.inf)
+    gaps, evidenced = np.abs(z[0] - z[1]), model.is_evidenced[row] & model.is_evidenced[target]
+
+    def best(merit: Floats, close: bool) -> list[Trait]:
+        order = [at for at in np.argsort(-merit, kind="stable") if evidenced[at] and (gaps[at] < CLOSE) == close]
+        return [
+            Trait(one.feature, one.title, float(values[0, at]), float(values[1, at]), model.name, model.decimals[at])
+            for at in order[:TRAITS_SHOWN]
+            for one in [model.statistics[at]]
+        ]
+
+    return best(z[0] * z[1], True), best(gaps, False)
 
 
 def _listed(players: Sequence[Player], ids: Collection[str]) -> str:
     """A line for each of `ids`, those with the largest samples first."""
     lines: dict[str, str] = {}
-    for player in sorted((p for p in players if p.player_id in ids), key=lambda player: -(player.balls or 0)):
+    for player in sorted((one for one in players if one.player_id in ids), key=lambda one: -one.whole_sample):
         details = ", ".join(dict.fromkeys(filter(None, (player.player, player.team, player.role))))
         lines.setdefault(player.player_id, f"\n  {player.player_id}  {details}")
     more = f"\n  and {len(lines) - CANDIDATES_SHOWN} more" if len(lines) > CANDIDATES_SHOWN else ""

@@ -1,51 +1,66 @@
 // The model's tabs, the filters and the key. Those that a model has no data for are hidden.
 
+const ALWAYS_IN_SIGHT = ["team", "shortlist", "price"];
+const TICK_BOXES = ["shortlist", "keeper", "leagues"];
+
 function mountControls() {
   const more = byId("more");
-  more.onclick = () => (more.ariaExpanded = more.ariaExpanded !== "true");
-  byId("team").onchange = ({ target }) => change({ team: target.value });
-  byId("min-sample").oninput = ({ target }) => change({ minSample: Number(target.value) });
-  byId("everyone").onclick = () => change({ minSample: 0 });
-  for (const name of ["shortlist", "leagues", "arrows"]) {
-    byId(name).onchange = ({ target }) => change({ [name]: target.checked });
+  more.onclick = () => {
+    byId("drawer").hidden = !byId("drawer").hidden;
+    more.ariaExpanded = !byId("drawer").hidden;
+  };
+  for (const control of report.controls) {
+    byId(ALWAYS_IN_SIGHT.includes(control.name) ? "main-filters" : "filters").append(makeField(control));
   }
+  const off = new Map(report.controls.map((control) => [control, control.options[0]]));
+  byId("everyone").onclick = () => change({ chosen: off, roles: new Set() });
+  byId("reset").onclick = () => {
+    Object.assign(state, openingFilters());
+    openModel(state.model);
+  };
+  byId("arrows").onchange = ({ target }) => change({ arrows: target.checked });
   for (const [own, other] of ["xy", "yx"]) {
     byId(`${own}-axis`).onchange = ({ target }) => {
       const at = Number(target.value);
       change({ [own]: at, [other]: state[other] === at ? state[own] : state[other] });
     };
   }
-  for (const tab of document.querySelectorAll("#models button")) tab.onclick = () => openModel(Number(tab.value));
+  for (const tab of document.querySelectorAll("#models button")) tab.onclick = () => openModel(report.models[tab.value]);
   listeners.push(({ model }) => {
     if (model) offerChoices(model);
     showChoices();
   });
 }
 
+function makeField(control) {
+  const { name, label, options } = control;
+  const choose = (at) => change({ chosen: new Map(state.chosen).set(control, options[at]) });
+  if (TICK_BOXES.includes(name)) {
+    control.field = el("input", { name, type: "checkbox", onchange: ({ target }) => choose(Number(target.checked)) });
+    return el("label", {}, control.field, options[1].label);
+  }
+  control.field = el("select", { name, ariaLabel: label, onchange: ({ target }) => choose(target.value) });
+  return el("label", {}, !ALWAYS_IN_SIGHT.includes(name) && el("span", {}, label), control.field);
+}
+
 function offerChoices(model) {
-  const some = (field) => model.players.some((player) => player[field] !== null);
-  const teams = [...new Set(model.players.map((player) => player.team).filter(Boolean))].sort();
-  fill(byId("team"), new Option("All teams", ""), teams.map((team) => new Option(team, team)));
+  const at = report.models.indexOf(model);
+  const labels = { team: "All teams", price: "Any price" };
+  for (const control of report.controls) {
+    const isOffered = (option, place) => place === control.chosen || option === state.chosen.get(control) || isOfUse(option, model);
+    const offered = control.options.map((option, place) => isOffered(option, place) && new Option((!place && labels[control.name]) || option.label, place));
+    if (control.field.options) fill(control.field, offered);
+    control.field.closest("label").hidden = offered.filter(Boolean).length < 2;
+  }
   for (const id of ["x-axis", "y-axis"]) {
     const choice = (axis, at) => el("optgroup", { label: `${axis.low} → ${axis.high}` }, new Option(axis.name, at));
     fill(byId(id), model.axes.map(choice));
+    byId(id).closest("label").hidden = !model.axes[1].name;
   }
-  fill(byId("unit"), model.summary.sample_unit);
   fill(byId("roles"), model.roles.map(roleChip));
-
-  const offered = {
-    team: teams.length,
-    "min-sample": some("sample"),
-    "x-axis": model.axes[1].name,
-    "y-axis": model.axes[1].name,
-    shortlist: some("listed"),
-    leagues: some("league"),
-  };
-  for (const [id, useful] of Object.entries(offered)) byId(id).closest("label").hidden = !useful;
-  byId("key-size").hidden = !some("sample");
-  byId("key-listed").hidden = !some("listed");
-  for (const part of document.querySelectorAll("[data-model]")) part.hidden = Number(part.dataset.model) !== state.at;
-  for (const tab of document.querySelectorAll("#models button")) tab.ariaPressed = Number(tab.value) === state.at;
+  byId("key-size").hidden = !model.players.some((player) => player.balls != null);
+  for (const part of document.querySelectorAll("[data-model]")) part.hidden = Number(part.dataset.model) !== at;
+  for (const tab of document.querySelectorAll("#models button")) tab.ariaPressed = Number(tab.value) === at;
 }
 
 function roleChip({ name, colour }) {
@@ -58,17 +73,24 @@ function roleChip({ name, colour }) {
 }
 
 function showChoices() {
-  const shown = filtered();
-  const tooFew = filtered(0).length - shown.length;
-  fill(byId("everyone"), `add ${figure(tooFew)} with smaller samples`);
-  byId("everyone").hidden = !tooFew;
-  if (Number(byId("min-sample").value) !== state.minSample) byId("min-sample").value = state.minSample;
-  byId("team").value = state.team;
+  for (const [control, option] of state.chosen) {
+    const at = control.options.indexOf(option);
+    Object.assign(control.field, control.field.options ? { value: at } : { checked: at > 0 });
+  }
   byId("x-axis").value = state.x;
   byId("y-axis").value = state.y;
-  for (const name of ["shortlist", "leagues", "arrows"]) byId(name).checked = state[name];
+  byId("arrows").checked = state.arrows;
   for (const chip of byId("roles").children) chip.ariaPressed = state.roles.has(chip.value);
-  byId("key-projected").hidden = !shown.some((player) => !player.fitted && !player.league);
-  byId("key-league").hidden = !shown.some((player) => player.league);
+
+  const shown = onMap();
+  const words = showsSquad() ? `${chosenTeam() || "the squad"}, and candidates (${filterWords(isNotTeam) || "anyone"})` : filterWords();
   fill(byId("count"), `${figure(shown.length)} of ${figure(state.model.summary.players)} players`);
+  fill(byId("conditions"), words && `: ${words}.`);
+  byId("everyone").hidden = !filterWords();
+  byId("reset").hidden = !state.roles.size && [...state.chosen].every(([control, option]) => option === control.options[control.chosen]);
+  byId("key-projected").hidden = !shown.some((player) => !player.fitted && !player.projected_from);
+  byId("key-league").hidden = !shown.some((player) => player.projected_from);
+  byId("key-listed").hidden = !shown.some(isMarked);
+  byId("key-listed").lastChild.data = showsSquad() ? " candidate" : " shortlist";
+  byId("key-grey").hidden = state.model.players.filter(inFrame).length <= shown.length;
 }

@@ -1,4 +1,4 @@
-// Save the players who pass the filters as CSV.
+// Save the players on the map as CSV, with the columns of `eigenscout export`.
 
 function csvCell(value) {
   if (typeof value !== "string") return value ?? "";
@@ -9,17 +9,8 @@ function csvCell(value) {
 
 function downloadPlayers() {
   const { model } = state;
-  const columns = [
-    ["player_id", (player) => player.id],
-    ["player", (player) => player.name],
-    ["team", (player) => player.team],
-    ["role", (player) => player.role],
-    [model.summary.sample_unit || "sample", (player) => player.sample],
-    ...model.axes.filter((axis) => axis.name).map((axis, at) => [axis.name, (player) => player.scores[at]]),
-    ...model.statistics.map((statistic, at) => [statistic.title, (player) => player.raw.figures[at]]),
-    ...report.listColumns.map((column, at) => [column, (player) => player.listed?.[at]]),
-  ];
-  const rows = [columns.map(([title]) => title), ...filtered().map((player) => columns.map(([, read]) => read(player)))];
+  const cell = (player, [, field, at]) => (at === null ? player[field] : player[field]?.[at]);
+  const rows = [model.columns.map(([name]) => name), ...onMap().map((player) => model.columns.map((column) => cell(player, column)))];
   const lines = rows.map((row) => `${row.map(csvCell).join(",")}\r\n`);
   const href = URL.createObjectURL(new Blob(["\ufeff", ...lines], { type: "text/csv" })); // the mark tells Excel it is UTF-8
   el("a", { href, download: `${model.name}-${report.asOf}.csv` }).click();

@@ -27,6 +27,15 @@ function figure(value, decimals = 0) {
   return value.toLocaleString("en", digits).replace("-", "−");
 }
 
+const signed = (value, decimals) => figure(value, decimals).replace(/^(?=\d)/, "+");
+
+/** A marker with its interval. `place` turns a value into a percentage of the track's length. */
+function track(side, place, value, margin) {
+  const share = (at) => `${Math.max(0, Math.min(100, place(at)))}%`;
+  const ends = { "--from": share(value - margin), "--to": share(value + margin), "--at": share(value) };
+  return el(`div.track.${side}`, ends, el("i.range"), el("i.marker"));
+}
+
 const scoreFigure = (score, axis) => figure(score, Math.max(0, Math.min(20, 1 - Math.floor(Math.log10(axis.spread)))));
 
 function shortDate(iso) {

@@ -1,16 +1,24 @@
 // The card's figures with their percentiles, and the player's path through earlier releases.
 
 const SIDES = ["first", "second"];
-const FIGURES = { raw: "Scorecard", value: "Estimate" };
+const FIGURES = { raw: "Scorecard", raw_elsewhere: "Elsewhere", value: "Estimate", why: "Why" };
 
+/** A scorecard of a few balls misleads, so such a card opens on the estimates. */
 function scorecard(players) {
-  const estimated = players[0].value !== null;
-  const kind = estimated ? state.figures : "raw";
-  const tab = ([figures, name]) => el("button", { ariaPressed: figures === kind, onclick: () => change({ figures }) }, name);
+  const has = (kind) => (kind === "why" ? players.length === 1 : players.some((player) => player.percentiles[kind]?.length) || kind === "raw");
+  const opening = has("value") && players.some((player) => !player.fitted && !player.projected_from) ? "value" : "raw";
+  const kind = state.figures && has(state.figures) ? state.figures : opening;
+  const tab = ([figures, name]) =>
+    has(figures) &&
+    el("button", { id: `figures-${figures}`, ariaPressed: figures === kind, onclick: () => change({ figures }) }, figures === "raw" && !has("value") ? "Figures" : name);
+  return [el("div.tabs.figures", {}, Object.entries(FIGURES).map(tab)), kind === "why" ? explanation(players[0]) : figureTable(players, kind, has("value"))];
+}
+
+function figureTable(players, kind, estimated) {
   const head = el(
     "tr",
     {},
-    el("th", {}, estimated ? el("span.tabs", {}, Object.entries(FIGURES).map(tab)) : "Figures"),
+    el("td"),
     players.map((_, side) => el(`th.${SIDES[side]}`, {}, players.length > 1 && el("i.marker"))),
     el("th", {}, "Percentile"),
   );
@@ -19,17 +27,45 @@ function scorecard(players) {
       "tr",
       {},
       el("th", { title: statistic.description || statistic.unit }, statistic.title),
-      players.map((player) => el("td.figure", {}, figure(player[kind].figures[at], statistic.decimals))),
-      el("td.percentile", {}, players.map((player, side) => percentileBar(player[kind].percentiles[at], side))),
+      players.map((player) => el("td.figure", {}, figure(player[kind]?.[at], statistic.decimals))),
+      el("td.percentile", {}, players.map((player, side) => percentileBar(player.percentiles[kind]?.[at], side))),
     );
   return [
     el("table.scorecard", {}, el("thead", {}, head), el("tbody", {}, state.model.statistics.map(row))),
     el(
       "p.note",
       {},
+      kind === "raw_elsewhere" && "This is the scorecard in other leagues. ",
       `Percentiles are among ${figure(state.model.summary.fitted)} fitted players: higher is more, not always better. `,
       estimated && "The map is drawn from the estimates.",
     ),
+  ];
+}
+
+/** The sentences are those of `eigenscout explain`. */
+function explanation(player) {
+  const { statistics, axes, summary } = state.model;
+  const step = (statistic, at) => {
+    const shown = (value) => figure(value, statistic.decimals);
+    const value = (player.value ?? player.raw)[at];
+    const pulls = statistic.slopes.filter((_, axis) => axes[axis].name).map((slope) => slope * (value - statistic.mean));
+    const margin = player.value_se?.[at] ? ` ± ${shown(report.margin * player.value_se[at])}` : "";
+    const sample = player.samples?.[at] != null && `${figure(player.samples[at])} ${summary.sample_unit}`;
+    const facts = [sample, `average ${shown(statistic.mean)}`, ...pulls.map((pull, axis) => `${axes[axis].name} ${signed(pull, 2)}`)];
+    const way = player.percentiles.value ? `${shown(player.raw[at])} → ${shown(value)}${margin}` : shown(value);
+    const item = el(
+      "li",
+      {},
+      el("p", {}, el("span", {}, statistic.title), el("b", {}, way)),
+      el("small", {}, facts.filter(Boolean).join(" · "), player.bases?.[at] > 0 && `. ${report.bases[player.bases[at]]}`),
+    );
+    return { item, size: Math.hypot(...pulls) };
+  };
+  const steps = statistics.map(step).sort((a, b) => b.size - a.size);
+  return [
+    player.summary.map((sentence) => el("p.summary", {}, sentence)),
+    el("p.note", {}, player.percentiles.value && "Scorecard → estimate. ", "The largest pull on the map comes first."),
+    el("ul.steps", {}, steps.map(({ item }) => item)),
   ];
 }
 
@@ -38,7 +74,7 @@ function percentileBar(percentile, side) {
 }
 
 function pastScores(player) {
-  const first = player.path.findIndex(([score]) => score !== null);
+  const first = (player.path ?? []).findIndex(([score]) => score !== null);
   if (first < 0) return null;
   const chart = (axis, at) => {
     const scores = [...player.path, player.scores].map((step) => step[at]).filter((score) => score !== null);

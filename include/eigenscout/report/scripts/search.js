@@ -1,44 +1,57 @@
-// Find a player by name, whatever the filters or the model.
+// Find a player by name, whatever the filters or the model. The keys and the steps are those of scouting/names.py.
 
 const MAX_MATCHES = 8;
 
-const wordsOf = (text) => text.normalize("NFKD").replace(/[\p{M}'’]/gu, "").toLowerCase().split(/[\s.,-]+/).filter(Boolean);
+function wordsOf(text) {
+  const [surname, ...given] = text.split(",");
+  const letters = [...`${given.join(" ")} ${surname}`.toLowerCase().normalize("NFKD").replace(/[\p{M}'’]/gu, "")];
+  return letters.map((letter) => report.letters[letter] ?? letter).join("").split(/[\s.,()‘`‐–-]+/).filter(Boolean);
+}
 
-/** 2 if every word starts a word of the name, 1 for a looser match such as "Virat Kohli" for "V Kohli", else 0. */
-function likeness(typed, name) {
-  const starts = (word) => name.some((part) => part.startsWith(word));
-  if (typed.every(starts)) return 2;
-  const byInitial = typed.length > 1 && name[0]?.length <= 4 && name[0].includes(typed[0][0]) && starts(typed.at(-1));
-  return byInitial || name.join("").includes(typed.join("")) ? 1 : 0;
+/** Lowest is best. The last step is the page's own, for a name that is still being typed. */
+function closeness(typed, { whole, words, initial, visitor }) {
+  const hasAll = (own) => typed.every((word) => own.includes(word));
+  const steps = [
+    typed.join("") === whole[0],
+    whole.includes(typed.join("")),
+    hasAll(words[0]),
+    words.some(hasAll),
+    typed.length > 1 && `${typed[0][0]} ${typed.at(-1)}` === initial,
+    words.some((own) => typed.every((word) => own.some((part) => part.startsWith(word)))),
+  ];
+  const step = steps.indexOf(true);
+  return step < 0 ? null : 100 * Math.max(step - 3, 0) + 10 * visitor + step;
+}
+
+function findPlayers(query) {
+  const typed = wordsOf(query);
+  const sample = (player) => (player.balls ?? 0) + (player.balls_elsewhere ?? 0);
+  const rows = state.comparing ? state.model.players : everyone.filter((player) => player.is_main !== false);
+  return (typed.length ? rows : [])
+    .map((player) => ({ player, fit: player.player_id === query.trim() ? -1 : closeness(typed, player.keys) }))
+    .filter(({ fit }) => fit !== null)
+    .sort((a, b) => a.fit - b.fit || sample(b.player) - sample(a.player))
+    .map(({ player }) => player);
 }
 
 function mountSearch() {
   const [input, list] = [byId("search"), byId("matches")];
-  const names = report.models.map((model) => model.players.map((player) => wordsOf(player.name)));
   let found = [];
   let active = 0;
 
-  function matchesIn(at, typed) {
-    return report.models[at].players
-      .map((player, place) => ({ at, player, score: typed.length && likeness(typed, names[at][place]) }))
-      .filter(({ score }) => score)
-      .sort((a, b) => b.score - a.score || b.player.sample - a.player.sample);
-  }
-
-  function choose({ at, player }) {
+  function choose(player) {
     input.value = "";
-    input.blur();
-    if (at !== state.at) openModel(at);
     pick(player);
+    focusCard();
   }
 
   function show() {
-    const option = (match, at) =>
+    const option = (player, at) =>
       el(
         "div",
-        { id: `match-${at}`, role: "option", ariaSelected: at === active, onclick: () => choose(match) },
-        el("b", {}, match.player.name),
-        el("small", {}, describe(match.player)),
+        { id: `match-${at}`, role: "option", ariaSelected: at === active, onclick: () => choose(player) },
+        el("b", {}, player.player),
+        el("small", {}, player.facts),
       );
     fill(list, found.length ? found.map(option) : el("p", {}, "No player of that name. Try the surname."));
     list.hidden = !input.value.trim();
@@ -47,10 +60,7 @@ function mountSearch() {
   }
 
   input.oninput = input.onfocus = () => {
-    const typed = wordsOf(input.value);
-    found = matchesIn(state.at, typed);
-    if (!found.length && !state.comparing) found = report.models.flatMap((_, at) => matchesIn(at, typed));
-    found = found.slice(0, MAX_MATCHES);
+    found = findPlayers(input.value).slice(0, MAX_MATCHES);
     active = 0;
     show();
   };
@@ -69,6 +79,6 @@ function mountSearch() {
   };
   list.onmousedown = (event) => event.preventDefault(); // or the list would close before the click
   listeners.push(() => {
-    input.placeholder = state.comparing ? `Compare ${state.picked[0].name} with…` : "Find a player";
+    input.placeholder = state.comparing ? `Compare ${state.picked[0].player} with…` : "Find a player";
   });
 }

@@ -1,10 +1,10 @@
-// The side panel while nobody is picked: the players at the ends of the two axes.
+// The players at the ends of the two axes.
 
 const STANDOUTS = 4;
 
 function standouts() {
   const shown = filtered();
-  const regulars = shown.filter((player) => player.established && !player.league);
+  const regulars = shown.filter((player) => player.established && !player.projected_from);
   const pool = regulars.length >= 2 * STANDOUTS ? regulars : shown;
   const end = (at, sign) => {
     const axis = state.model.axes[at];
@@ -15,7 +15,6 @@ function standouts() {
     return rows.length > 0 && [el("h3", {}, `${arrow} ${sign > 0 ? axis.high : axis.low}`), el("ul.players", {}, rows)];
   };
   return [
-    el("h2", {}, "Who stands out"),
     el("p.lead", {}, shown.length ? "Players close together on the map play alike. Pick one for their figures and alternatives." : "No player passes these filters."),
     end(state.x, 1),
     end(state.y, 1),

@@ -1,59 +1,71 @@
-// What the reader has chosen, and which players follow from it.
+// What the reader has chosen, and which players follow from it. Python has already tried each filter's every option
+// on every player (report/controls.py), so no rule is repeated here.
 
 const report = JSON.parse(byId("data").textContent);
-const state = { arrows: false, figures: "raw" };
+const everyone = report.models.flatMap((model) => model.players);
+everyone.forEach((player, number) => (player.number = number));
+for (const model of report.models) model.byId = new Map(model.players.map((player) => [player.player_id, player]));
+for (const option of report.controls.flatMap((control) => control.options)) option.passing &&= atob(option.passing);
+
+const openingFilters = () => ({
+  chosen: new Map(report.controls.map((control) => [control, control.options[control.chosen]])),
+  roles: new Set(report.roles),
+});
+const state = { ...openingFilters(), picked: [], arrows: false, figures: null, alone: false };
 const listeners = [];
 
-const MARGIN = 1.645; // standard errors either side of a 90% interval
+const modelOf = (player) => report.models.find((model) => model.name === player.model);
+const chosenWords = (name) => [...state.chosen].find(([control]) => control.name === name)?.[1].words ?? "";
+const chosenTeam = () => chosenWords("team");
 
 function change(changes) {
   Object.assign(state, changes);
   for (const listener of listeners) listener(changes);
 }
 
-function openModel(at) {
-  const model = report.models[at];
-  const followed = (state.picked ?? []).map(({ id }) => model.players.find((player) => player.id === id));
+/** Roles and a team that the model does not have are dropped. */
+function openModel(model, more = {}) {
+  const chosen = new Map(state.chosen);
+  for (const [control, option] of chosen) {
+    if (control.name === "team" && !isOfUse(option, model)) chosen.set(control, control.options[0]);
+  }
   change({
-    at,
     model,
     x: 0,
     y: 1,
-    roles: new Set(),
-    team: model.players.some((player) => player.team === state.team) ? state.team : "",
-    shortlist: Boolean(state.shortlist) && model.players.some((player) => player.listed),
-    minSample: model.min_sample,
-    leagues: model.other_leagues,
-    picked: followed.filter(Boolean),
+    chosen,
+    roles: new Set(model.roles.map((role) => role.name).filter((name) => state.roles.has(name))),
+    ranking: model.rankings[0],
+    reversed: false,
+    picked: state.picked.map((player) => model.byId.get(player.player_id)).filter(Boolean),
     comparing: false,
+    ...more,
   });
 }
 
 function pick(player, beside = state.comparing) {
+  if (player.model !== state.model.name) return openModel(modelOf(player), { picked: [player], figures: null });
   const [first] = state.picked;
-  change({ picked: beside && first && first !== player ? [first, player] : [player], comparing: false });
+  change({ picked: beside && first && first !== player ? [first, player] : [player], comparing: false, figures: null });
 }
+
+const admits = ({ passing }, { number }) => !passing || Boolean((passing.charCodeAt(number >> 3) >> (number & 7)) & 1);
+const isOfUse = (option, model) => model.players.some((player) => admits(option, player));
+const hasRole = (player) => !state.roles.size || state.roles.has(player.role);
+
+/** Whether the player meets the chosen options of the filters whose names `counts` accepts. */
+function meets(player, counts = () => true) {
+  for (const [control, option] of state.chosen) if (counts(control.name) && !admits(option, player)) return false;
+  return true;
+}
+
+const passesFilters = (player) => meets(player) && hasRole(player);
+const filtered = () => state.model.players.filter(passesFilters);
 
 /** Whether the map makes room for the player. The other filters leave its frame, and so every dot, in place. */
-function inFrame(player, minSample = state.minSample) {
-  return (player.sample ?? 0) + (player.elsewhere ?? 0) >= minSample && (state.leagues || !player.league);
-}
+const inFrame = (player) => meets(player, (name) => report.framing.includes(name));
 
-function passesFilters(player, minSample = state.minSample) {
-  return (
-    inFrame(player, minSample) &&
-    (!state.roles.size || state.roles.has(player.role)) &&
-    (!state.team || player.team === state.team) &&
-    (!state.shortlist || player.listed !== null)
-  );
-}
-
-const filtered = (minSample) => state.model.players.filter((player) => passesFilters(player, minSample));
-const neighboursOf = (player) => player.neighbours.map(([at]) => state.model.players[at]);
-const marginsOf = (player) => state.model.axes.map((_, at) => MARGIN * (player.errors[at] ?? 0));
-
-function describe(player) {
-  const sample = player.sample !== null && `${figure(player.sample)} ${state.model.summary.sample_unit}`;
-  const elsewhere = player.elsewhere > 0 && `${figure(player.elsewhere)} elsewhere`;
-  return [player.role, player.team, sample, elsewhere, player.league].filter(Boolean).join(" · ");
+function filterWords(counts = () => true) {
+  const chosen = [...state.chosen].filter(([control]) => counts(control.name)).map(([, option]) => option.words);
+  return [[...state.roles].join(" or "), ...chosen].filter(Boolean).join("; ");
 }

@@ -1,0 +1,65 @@
+"""`eigenscout export`."""
+
+from dataclasses import replace
+from datetime import date
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from eigenscout.cli.output import say_line
+from eigenscout.cli.question import FilteredQuestion, with_shared_options
+from eigenscout.errors import ConfigError, InputError
+
+
+@with_shared_options
+def export(
+    question: FilteredQuestion,
+    out: Annotated[Path, typer.Option("--out", metavar="FILE", help="FILE.xlsx, .csv or .parquet.")],
+) -> None:
+    """Write a wide table with a row per player: everyone, unless you give filters."""
+    import numpy as np
+
+    from eigenscout.cli.answer import say_join, say_json
+    from eigenscout.scouting.export import as_csv, as_parquet, one_table, wide_columns
+    from eigenscout.scouting.filters import passes
+    from eigenscout.store.disk import Disk
+
+    suffix, out = out.suffix.lower(), out.absolute()
+    if suffix not in (".xlsx", ".csv", ".parquet"):
+        raise ConfigError(f"Cannot tell what to write to {out}. End it in .xlsx, .csv or .parquet.")
+    if question.shortlist and out.resolve() == Path(question.shortlist).resolve():
+        raise ConfigError(f"{out} is your shortlist, which the export would replace. Choose another name.")
+    # A table offers nobody, and shows each player's sample and last match, so it leaves nobody out unasked.
+    filters = replace(
+        question.filters, min_balls=question.min_balls or 0, played_since=question.played_since or date.min
+    )
+    conditions = question.pool.conditions(filters)
+    ids = {player.player_id for player in question.pool.players if passes(player, conditions)}
+    if not ids:
+        raise InputError(f"Nobody passes these filters: {'; '.join(one.words for one in conditions)}.")
+    parts = {}
+    for model in question.models:
+        rows = np.array([row for player, row in model.rows.items() if player in ids], np.intp)
+        best_first = rows[np.argsort(-model.column("impact")[rows], kind="stable")]
+        parts[model.name] = wide_columns(model, best_first, question.listed)
+
+    if suffix == ".xlsx":
+        from eigenscout.scouting.workbook import as_workbook
+
+        manifest = question.published.manifest
+        notes = [
+            *(f"{model.name}: {model.summary.scope}" for model in question.models if model.summary.scope),
+            f"eigenscout release {manifest.release_id}, as of {manifest.as_of}.",
+            f"Players: {'; '.join(one.words for one in conditions) or 'everyone'}.",
+            manifest.credit,
+        ]
+        content = as_workbook(parts, notes)
+    else:
+        content = (as_csv if suffix == ".csv" else as_parquet)(one_table(parts))
+    Disk(out.parent, "").write({out.name: content})
+    if question.as_json:
+        say_json(question, conditions, out=str(out), players=len(ids), shortlist=question.listed)
+    else:
+        say_line("Export", f"{out}: {len(ids):,} players")
+        say_join(question.listed)

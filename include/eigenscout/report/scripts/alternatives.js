@@ -1,0 +1,39 @@
+// The nearest players who pass the filters. There are too many pairs to work out beforehand, so this measures as
+// scouting/similar.py does, from the same scores, errors and thresholds.
+
+const ALTERNATIVES = 5;
+
+const sum = (values) => values.reduce((total, value) => total + value, 0);
+
+function matchedModels(player) {
+  const others = state.alone ? [] : (player.disciplines ?? []);
+  return report.models.filter(({ name }) => name === player.model || others.includes(name));
+}
+
+function alternativesOf(player) {
+  const models = matchedModels(player);
+  const rowsOf = ({ player_id }) => models.map((model) => model.byId.get(player_id));
+  const own = rowsOf(player);
+  const pairs = (rows, field) =>
+    rows.flatMap((row, at) => (row[field] ?? []).slice(0, models[at].summary.k).map((value, axis) => [value, own[at][field][axis]]));
+  const gaps = (rows) => pairs(rows, "scores").map(([theirs, ours]) => theirs - ours);
+  const variances = (rows) => pairs(rows, "margins").map((margins) => (Math.hypot(...margins) / report.margin) ** 2);
+  const line = sum(models.map((model) => model.likeness_line));
+  const near = player.neighbours ?? modelOf(player).players.map((_, at) => [at]);
+  return near
+    .map(([at, distance]) => ({ other: modelOf(player).players[at], distance }))
+    .map((one) => ({ ...one, rows: rowsOf(one.other) }))
+    .filter(({ other, rows }) => other !== player && rows.every((row) => row && meets(row)) && rows.some(hasRole))
+    .map((one) => ({ ...one, distance: one.distance ?? Math.hypot(...gaps(one.rows)) }))
+    .sort((a, b) => a.distance - b.distance)
+    .slice(0, ALTERNATIVES)
+    .map((one) => ({ ...one, verdict: player.neighbours ? "" : judge(gaps(one.rows), variances(one.rows), line) }));
+}
+
+function judge(gaps, variances, line) {
+  if (!sum(variances)) return "";
+  const mean = sum(gaps.map((gap, at) => gap ** 2 + variances[at]));
+  const width = sum(gaps.map((gap, at) => 4 * gap ** 2 * variances[at] + 2 * variances[at] ** 2)) / (9 * mean ** 2);
+  const z = (Math.cbrt(line / mean) - 1 + width) / Math.sqrt(width);
+  return report.verdicts.find(([, least]) => least === null || z >= least)[0];
+}

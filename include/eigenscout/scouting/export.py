@@ -1,0 +1,142 @@
+"""A wide table, with a row per player, for a spreadsheet or a notebook."""
+
+import csv
+import io
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from eigenscout.scouting.model import Floats, Model, Rows, Statistic, decimals
+from eigenscout.scouting.shortlist import Shortlist
+from eigenscout.tables.models import PLAYERS
+
+# The columns of `players` that are the same in every model, and those that are each model's own.
+SHARED = ("player_id", "player", "team", "last_played", "keeper", "batting_hand", "bowling_type", "country", "age")
+OWN = ("role", "balls", "balls_elsewhere", "established", "projected_from", "impact", "impact_se")
+# For each column of `features`: the ending of its name, and its meaning.
+_FIGURES = {
+    "raw": ("scorecard", "on the scorecard"),
+    "raw_elsewhere": ("elsewhere", "on the scorecard in other leagues"),
+    "value": ("estimate", "as estimated"),
+    "value_se": ("se", "the estimate's standard error"),
+    "above_par": ("above_par", "above par for the situations that the player met"),
+}
+_FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
+
+
+@dataclass(frozen=True)
+class WideColumn:
+    name: str
+    title: str  # for a person
+    meaning: str
+    values: pa.Array
+    decimals: int | None = None
+    source: tuple[str, int | None] = ("", None)  # where the page finds it: a field of a player, and a place in that
+
+
+def wide_columns(
+    model: Model,
+    rows: Rows,
+    shortlist: Shortlist | None,
+    features: Sequence[int] | None = None,
+    axes: int | None = None,
+) -> list[WideColumn]:
+    """One model's columns for some of its players, without those that it has nothing for."""
+    players, meanings = model.table.take(rows), {column.name: column.description for column in PLAYERS.columns}
+    columns = [
+        WideColumn(*_named(name, model), meanings[name], players[name].combine_chunks(), 1, (name, None))
+        for name in (*SHARED, *OWN)
+        if name in players.column_names and model.table[name].null_count < len(model.table)
+    ]
+    if shortlist:
+        listed = [shortlist.players.get(player) for player in players["player_id"].to_pylist()]
+        for at, header in enumerate(shortlist.columns):
+            cells = pa.array([(row[at] or None) if row else None for row in listed], pa.string())
+            columns.append(WideColumn(f"listed_{header}", header, "From your list.", cells, None, ("listed", at)))
+    for at, component in enumerate(model.components[: model.summary.k][:axes]):
+        scores, places = _numbers(model.scores[0][rows, at]), decimals(component.eigenvalue**0.5, 3)
+        meaning = f"The score on component {at + 1}: {component.label}."
+        columns.append(WideColumn(f"pc{at + 1}", f"PC{at + 1}", meaning, scores, places, ("scores", at)))
+    kinds = [kind for kind in _FIGURES if not np.isnan(getattr(model.figures, kind)).all()]
+    for place, at in enumerate(range(len(model.statistics)) if features is None else features):
+        for kind in kinds if model.is_estimated else ["raw"]:
+            values = _numbers(getattr(model.figures, kind)[rows, at])
+            words = _figure_words(model.statistics[at], kind if model.is_estimated else None)
+            columns.append(WideColumn(*words, values, model.decimals[at], (kind, place)))
+    return columns
+
+
+def one_table(parts: dict[str, list[WideColumn]]) -> pa.Table:
+    """Join models on the player. With several, each one's own columns start with its name."""
+    ids = pa.concat_arrays([columns[0].values for columns in parts.values()]).unique()
+    joined: dict[str, pa.Array] = {}
+    own: list[tuple[str, pa.Array]] = []
+    for model, columns in parts.items():
+        rows = pc.index_in(ids, columns[0].values)
+        for column in columns:
+            values = column.values.take(rows)
+            if column.source[0] in (*SHARED, "listed"):
+                joined[column.name] = pc.coalesce(joined.get(column.name, values), values)
+            else:
+                own.append((f"{model}_{column.name}" if len(parts) > 1 else column.name, values))
+    for name, values in own:
+        while name in joined:  # a sheet's own statistic may be called pc1
+            name += "_"
+        joined[name] = values
+    return pa.table(joined)
+
+
+def as_parquet(table: pa.Table) -> bytes:
+    buffer = io.BytesIO()
+    pq.write_table(table, buffer)
+    return buffer.getvalue()
+
+
+def as_csv(table: pa.Table) -> bytes:
+    """With the mark that tells Excel that it is UTF-8."""
+    text = io.StringIO()
+    writer = csv.writer(text)
+    writer.writerow(map(_as_text, table.column_names))
+    for batch in table.to_batches(max_chunksize=10_000):
+        writer.writerows(zip(*(map(_as_text, column.to_pylist()) for column in batch.columns), strict=True))
+    return text.getvalue().encode("utf-8-sig")
+
+
+def _as_text(cell: Any) -> Any:
+    """A spreadsheet would run text that starts like a formula. An apostrophe keeps it text."""
+    if isinstance(cell, bool):
+        return str(cell).lower()
+    return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
+
+
+def _figure_words(statistic: Statistic, kind: str | None) -> tuple[str, str, str]:
+    about = " ".join(filter(None, (statistic.description, statistic.unit and f"Unit: {statistic.unit}.")))
+    if not kind:
+        return statistic.feature, statistic.title, about or "Your own figure."
+    ending, meaning = _FIGURES[kind]
+    title = f"{statistic.title}: {_title(ending).lower()}"
+    return (
+        f"{statistic.feature}_{ending}",
+        title,
+        f"{statistic.title}, {meaning}. {about if kind == 'raw' else ''}".strip(),
+    )
+
+
+def _named(column: str, model: Model) -> tuple[str, str]:
+    """The name and the title of a column of `players`, whose `balls` holds the sample in any unit."""
+    name = column.replace("balls", "_".join(model.summary.sample_unit.lower().split()) or "sample")
+    return name, _title(name)
+
+
+def _title(name: str) -> str:
+    return " ".join("standard error" if word == "se" else word for word in name.split("_")).capitalize()
+
+
+def _numbers(values: Floats) -> pa.Array:
+    return pa.array(values, mask=np.isnan(values))

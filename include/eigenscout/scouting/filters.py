@@ -1,0 +1,264 @@
+"""Which players are offered. Every command applies these conditions, and the page is handed their results."""
+
+import operator
+import re
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
+from datetime import date, timedelta
+from functools import cached_property
+
+from eigenscout.core.section import suggestion
+from eigenscout.errors import InputError
+from eigenscout.scouting.players import Player, current_squads
+from eigenscout.scouting.prices import Prices, price_columns, read_prices
+from eigenscout.scouting.shortlist import Shortlist
+from eigenscout.scouting.wording import joined, short_date
+
+STILL_PLAYING = timedelta(days=365)
+LONGEST_ABBREVIATION = 4
+_WHERE = re.compile(r"(?P<column>.+?)\s*(?P<sign><=|>=|!=|=|<|>)\s*(?P<value>.*)", re.DOTALL)
+_COMPARISONS = {"<=": operator.le, ">=": operator.ge, "<": operator.lt, ">": operator.gt}
+
+Typed = str | Sequence[str]  # a value, or several of which any will do
+
+
+@dataclass(frozen=True)
+class Filters:
+    """What the user asks for, as typed."""
+
+    role: Typed = ()
+    team: Typed = ()
+    shortlist: Shortlist | None = None
+    min_balls: int | None = None  # by default, established players
+    keeper: bool = False
+    hand: Typed = ()
+    bowling_type: Typed = ()
+    country: Typed = ()
+    not_country: Typed = ()
+    min_age: int | None = None
+    max_age: int | None = None
+    played_since: date | None = None  # by default, a year before the model's last match. `date.min` admits anyone.
+    max_price: str | None = None
+    where: Sequence[str] = ()  # on the shortlist's columns, such as "Type=Bowler" or "Caps>=10"
+    other_leagues: bool = True
+
+
+@dataclass(frozen=True)
+class Condition:
+    name: str  # of the filter
+    words: str
+    passes: Callable[[Player], bool]
+
+
+def passes(player: Player, conditions: Sequence[Condition]) -> bool:
+    return all(condition.passes(player) for condition in conditions)
+
+
+class Pool:
+    """The players that filters are read against. A player who is not known to meet a condition fails it."""
+
+    def __init__(self, players: Sequence[Player]) -> None:
+        self.players = players
+        self._values: dict[str, set[str]] = {}
+
+    def conditions(self, filters: Filters) -> list[Condition]:
+        found = (
+            self.role(filters.role) if filters.role else None,
+            self.team(filters.team) if filters.team else None,
+            self.keeper() if filters.keeper else None,
+            self.hand(filters.hand) if filters.hand else None,
+            self.bowling_type(filters.bowling_type) if filters.bowling_type else None,
+            self.country(filters.country) if filters.country else None,
+            self.not_country(filters.not_country) if filters.not_country else None,
+            self.age(filters.min_age, filters.max_age),
+            *_listed(filters),
+            None if filters.other_leagues else OWN_LEAGUE,
+            self.sample(filters.min_balls),
+            self.played_since(filters.played_since),
+        )
+        return [condition for condition in found if condition]
+
+    def role(self, typed: Typed) -> Condition:
+        return self._one_of("role", "role", typed, "{}")
+
+    def team(self, typed: Typed) -> Condition:
+        teams = self.choose("team", "team", typed)
+        members = {(one.model, one.player_id) for team in teams for one in self.squads.get(team, ())}
+        return Condition("team", joined(teams, "or"), lambda player: (player.model, player.player_id) in members)
+
+    def keeper(self) -> Condition:
+        self._require("keeper", "keeper")
+        return Condition("keeper", "keepers", lambda player: bool(player.keeper))
+
+    def hand(self, typed: Typed) -> Condition:
+        return self._one_of("hand", "batting_hand", typed, "bats {}-handed")
+
+    def bowling_type(self, typed: Typed) -> Condition:
+        return self._one_of("bowling-type", "bowling_type", typed, "bowls {}")
+
+    def country(self, typed: Typed) -> Condition:
+        return self._one_of("country", "country", typed, "from {}")
+
+    def not_country(self, typed: Typed) -> Condition:
+        countries = self.choose("not-country", "country", typed)
+        words = f"not from {joined(countries, 'or')}"
+        return Condition("country", words, lambda player: player.country not in (None, *countries))
+
+    def age(self, least: int | None, most: int | None) -> Condition | None:
+        if least is None and most is None:
+            return None
+        self._require("min-age" if most is None else "max-age", "age")
+        if least is not None and most is not None and least > most:
+            raise InputError(f"--min-age {least} is above --max-age {most}.")
+        words = f"{least} or over" if most is None else f"{most} or under" if least is None else f"{least} to {most}"
+        ages = range(least or 0, 200 if most is None else most + 1)
+        return Condition("age", f"aged {words}", lambda player: player.age is not None and player.age in ages)
+
+    def sample(self, least: int | None) -> Condition | None:
+        """A player with a tiny sample is estimated to be average, and so would seem to resemble everyone."""
+        if least is None:
+            everyone_is = all(player.established for player in self.players)
+            return None if everyone_is else Condition("sample", "established", lambda player: player.established)
+        if not least:
+            return None
+        self._require("min-sample", "balls")
+        return Condition("sample", f"a sample of {least:,} or more", lambda player: player.whole_sample >= least)
+
+    def played_since(self, day: date | None) -> Condition | None:
+        if day == date.min or not (day or self.values("last_played")):
+            return None
+        if day:
+            self._require("played-since", "last_played")
+            words = f"played since {short_date(day)}"
+            return Condition("played", words, lambda player: (player.last_played or date.min) >= day)
+        latest: dict[str, date] = {}
+        for one in self.players:
+            latest[one.model] = max(latest.get(one.model, date.min), one.last_played or date.min)
+        return Condition(
+            "played",
+            "played in the last year",
+            lambda player: not player.last_played or latest[player.model] - player.last_played <= STILL_PLAYING,
+        )
+
+    @cached_property
+    def squads(self) -> dict[str, list[Player]]:
+        return current_squads(self.players)
+
+    @cached_property
+    def own_teams(self) -> set[str]:
+        return {player.team for player in self.players if player.team and not player.projected_from}
+
+    def values(self, column: str) -> set[str]:
+        if column not in self._values:
+            self._values[column] = set(map(operator.attrgetter(column), self.players)) - {None}
+        return self._values[column]
+
+    def choose(self, option: str, column: str, typed: Typed) -> list[str]:
+        """The values of a column that typed words mean. A part of a name means the league's own teams first."""
+        self._require(option, column)
+        known = self.values(column)
+        preferred = self.own_teams if column == "team" else known
+        chosen: set[str] = set()
+        for text in [typed] if isinstance(typed, str) else typed:
+            if not (meant := {text} & known or _meant(text, preferred) or _meant(text, known)):
+                advice = suggestion(text, sorted(preferred))
+                raise InputError(f"No player has the {column.replace('_', ' ')} '{text}'. {advice}")
+            chosen |= meant
+        return sorted(chosen)
+
+    def one_team(self, typed: Typed) -> str:
+        teams = self.choose("team", "team", typed)
+        if len(teams) > 1:
+            raise InputError(f"A squad is one team's, and --team fits {joined(teams)}. Give one of those names.")
+        return teams[0]
+
+    def _one_of(self, option: str, column: str, typed: Typed, words: str) -> Condition:
+        chosen = self.choose(option, column, typed)
+        return Condition(option, words.format(joined(chosen, "or")), lambda player: getattr(player, column) in chosen)
+
+    def _require(self, option: str, column: str) -> None:
+        if not self.values(column):
+            remedy = "" if column in ("role", "team", "balls") else ", or publish again with a players table"
+            raise InputError(f"No player here has a known `{column}`. Leave out --{option}{remedy}.")
+
+
+OWN_LEAGUE = Condition("leagues", "no other leagues", lambda player: not player.projected_from)
+
+
+def on_list(shortlist: Shortlist) -> Condition:
+    return _among("shortlist", "on the shortlist", shortlist.players)
+
+
+def priced(prices: Prices, most: float, typed: str) -> Condition:
+    within = {player for player, price in prices.amounts.items() if price <= most}
+    return _among("price", f"{prices.column} at most {typed}", within)
+
+
+def with_cell(shortlist: Shortlist, column: str, values: Collection[str]) -> Condition:
+    having = {player for player, cell in shortlist.cells(column).items() if cell in values}
+    return _among(f"column {column}", f"{column}: {joined(sorted(values), 'or')}", having)
+
+
+def _listed(filters: Filters) -> list[Condition]:
+    shortlist = filters.shortlist
+    if not shortlist:
+        if filters.max_price or filters.where:
+            raise InputError("--max-price and --where read the columns of your own list. Give it with --shortlist.")
+        return []
+    conditions = [on_list(shortlist), *_where(shortlist, filters.where)]
+    if filters.max_price:
+        candidates = price_columns(shortlist.columns)
+        if not shortlist.prices or (len(candidates) > 1 and not shortlist.price_column):
+            raise InputError(
+                f"Which column of {shortlist.name} is the price? Name it with --price-column. "
+                f"Its columns are: {', '.join(candidates or shortlist.columns) or 'only the players'}."
+            )
+        conditions.append(priced(shortlist.prices, shortlist.prices.limit(filters.max_price), filters.max_price))
+    return conditions
+
+
+def _where(shortlist: Shortlist, clauses: Sequence[str]) -> list[Condition]:
+    """Several values given for one column with = are alternatives."""
+    conditions = []
+    wanted: dict[str, set[str]] = {}
+    for clause in clauses:
+        if not (parts := _WHERE.fullmatch(clause.strip())):
+            raise InputError(f"--where '{clause}' is not of the form COLUMN=VALUE, such as Type=Bowler or 'Caps>=10'.")
+        column, sign, value = shortlist.column(parts["column"]), parts["sign"], parts["value"]
+        cells = shortlist.cells(column)
+        if compare := _COMPARISONS.get(sign):
+            numbers = read_prices(column, cells)
+            bound = numbers.limit(value)
+            having = {player for player, number in numbers.amounts.items() if compare(number, bound)}
+        else:
+            known = set(cells.values())
+            if not (meant := {cell for cell in known if _letters(cell) == _letters(value)}):
+                raise InputError(f"No listed player has '{value}' under '{column}'. {suggestion(value, sorted(known))}")
+            if sign == "=":
+                wanted.setdefault(column, set()).update(meant)
+                continue
+            having = {player for player, cell in cells.items() if cell not in meant}
+        conditions.append(_among(f"column {column}", f"{column} {sign} {value}", having))
+    return [*(with_cell(shortlist, column, values) for column, values in wanted.items()), *conditions]
+
+
+def _among(name: str, words: str, ids: Collection[str]) -> Condition:
+    return Condition(name, words, lambda player: player.player_id in ids)
+
+
+def _letters(text: str) -> str:
+    """So that "all rounder" is "All-Rounder"."""
+    return re.sub(r"(?<=.)[\s_-]", "", text.strip().casefold())
+
+
+def _meant(typed: str, known: Collection[str]) -> set[str]:
+    """The whole of a value or, failing that, its initials, a part of some, or its usual letters."""
+    wanted, folded = _letters(typed), {value: _letters(value) for value in known}
+    in_order = re.compile(".*".join(map(re.escape, wanted)))
+    abbreviated = {value for value, text in folded.items() if in_order.match(text)}  # as SRH is Sunrisers Hyderabad
+    return (
+        {value for value, text in folded.items() if text == wanted}
+        or {value for value in known if "".join(word[0] for word in value.casefold().split()) == wanted}
+        or {value for value, text in folded.items() if wanted and wanted in text}
+        or (abbreviated if len(abbreviated) == 1 and len(wanted) <= LONGEST_ABBREVIATION else set())
+    )

@@ -1,0 +1,170 @@
+"""`rank`, `squad`, `explain` and `export`. Expected values are worked out by hand from the invented league."""
+
+import csv
+from pathlib import Path
+
+import duckdb
+import numpy as np
+import openpyxl
+import pyarrow.parquet as pq
+import pytest
+
+from eigenscout.errors import ConfigError, InputError
+from eigenscout.scouting.similar import judge
+from tests.report.invented import correlated, invent_release
+from tests.scouting.league import VALUE, ask, run
+
+OLD_RELEASE = Path(__file__).parents[1] / "store/format_1/published/releases/20240325-8f17eef1b885"
+
+
+def initials(players):
+    return "".join(player["player"][0] for player in players)
+
+
+@pytest.mark.parametrize(
+    ("options", "order", "first"),
+    [
+        ([], "DCFGEA", (3, 3 - 1.645, 3 + 1.645, None)),
+        (["--by", "scoring pace", "--top", 2], "CG", (160, 160 - 3.29, 160 + 3.29, 176)),
+        (["--by", "errors"], "DCEGA", (3, 3 - 0.8225, 3 + 0.8225, 3.3)),  # F's 2 rests on no play
+        (["--by", "errors", "--reverse", "--top", 1], "A", (9, 9 - 0.8225, 9 + 0.8225, 9.9)),
+    ],
+)
+def test_rank_puts_the_best_first_with_intervals(small, options, order, first):
+    [ranking] = ask("rank", small, *options)["rankings"]
+    assert initials(placing["player"] for placing in ranking["players"]) == order
+    assert [ranking["players"][0][key] for key in ("value", "low", "high", "scorecard")] == pytest.approx(first)
+
+
+def test_rank_prints_the_price_and_the_last_match(small):
+    lines = [" ".join(line.split()) for line in run("rank", small, "--shortlist", "auction.csv").splitlines()]
+    assert "2 C Cedar +2.5 +0.9 to +4.1 finisher Red Foxes 300 1 Jun 2025 2 cr" in lines
+
+
+def roles(answer):
+    return {
+        one["role"]: (initials(one["established"]), initials(one["others"]), one["hole"], initials(one["candidates"]))
+        for one in answer["roles"]
+    }
+
+
+def test_a_squad_is_this_seasons_and_its_holes_get_candidates(small):
+    assert roles(ask("squad", small, "--team", "foxes")) == {
+        "finisher": ("", "B", "thin", "CGE"),
+        "opener": ("A", "", "weak", "DF"),
+        "keeper": ("", "", "thin", "DCG"),
+    }
+    cheap = ask("squad", small, "--team", "foxes", "--shortlist", "auction.csv", "--max-price", "1 cr")
+    assert [candidates for *_, candidates in roles(cheap).values()] == ["E", "", ""]
+    assert "No role is thin or weak" in run("squad", small, "--team", "owls")
+
+
+def test_retained_players_are_the_squad_and_the_released_become_candidates(small):
+    Path("kept.csv").write_text("Player\nD Dock\nZ Nobody\n")
+    assert roles(ask("squad", small, "--retained", "kept.csv", "--team", "jays"))["finisher"] == ("", "", "thin", "CGE")
+    assert "Z Nobody (row 3)" in run("squad", small, "--retained", "kept.csv")
+
+
+@pytest.mark.parametrize(("options", "message"), [([], "Name the squad"), (["--team", "s"], "one team's")])
+def test_a_squad_needs_one_team(small, options, message):
+    with pytest.raises(InputError, match=message):
+        run("squad", small, *options)
+
+
+def test_the_pulls_add_up_to_the_published_scores(small):
+    answer = ask("explain", small, "Alder")
+    scores = duckdb.sql(f"select pc1, pc2 from '{small}/players.parquet' where player = 'A Ash'").fetchone()
+    assert np.sum([step["pulls"] for step in answer["features"]], axis=0) == pytest.approx(scores)
+    text = " ".join(run("explain", small, "Alder").split())
+    assert "132.0 on the scorecard, from 400 balls. Expect 120.0 ± 3.3, where the average is 148.6." in text
+    assert "between -2.6 and +0.6, so it is not clearly different from par" in text
+
+
+def test_a_figure_without_play_is_never_a_reason(small):
+    answer = ask("explain", small, "Fir")
+    assert "next to no play" in answer["features"][1]["basis"]
+    assert "Errors" not in " ".join(answer["summary"])
+    likenesses = ask("similar", small, "Fir")["similar"]
+    assert {trait["feature"] for one in likenesses for trait in one["agree"] + one["differ"]} == {"pace"}
+
+
+def test_the_words_for_a_likeness_match_its_simulated_chance():
+    draw = np.random.default_rng(0)
+    chances = {"surely alike": (0.9, 1), "probably alike": (0.7, 0.9), "possibly alike": (0.5, 0.7)}
+    seen = set()
+    for _ in range(200):
+        gaps, variances = draw.normal(size=4), draw.uniform(0.2, 2, 4)
+        chance = np.mean(np.sum(draw.normal(gaps, variances**0.5, (4000, 4)) ** 2, axis=1) < 10)
+        seen.add(verdict := judge(gaps, variances, 10))
+        low, high = chances.get(verdict, (0, 0.5))
+        assert low - 0.05 <= chance <= high + 0.05
+    assert len(seen) == 4
+
+
+def test_the_workbook_holds_everyone_unrounded_with_a_key(small):
+    run("export", small, "--out", "all.xlsx")
+    book = openpyxl.load_workbook("all.xlsx")
+    header, *rows = book["m"].values
+    rows = {row[1]: dict(zip(header, row, strict=True)) for row in rows}
+    assert list(rows)[:2] == ["H Hazel", "D Dock"]
+    assert (len(rows), rows["A Ash"]["Player id"], rows["A Ash"]["Last played"].year) == (8, "00", 2026)
+    assert rows["A Ash"]["Errors: scorecard"] == pytest.approx(9.9)
+    assert (rows["F Fir"]["Errors: scorecard"], rows["F Fir"]["Errors: estimate"]) == (None, 2)
+    assert set(header) <= {row[1] for row in book["Key"].values}
+
+
+def test_csv_and_parquet_are_one_table_and_take_the_filters(small):
+    for name in ("few.csv", "few.parquet"):
+        run("export", small, "--out", name, "--shortlist", "auction.csv", "--keeper")
+    table = pq.read_table("few.parquet")
+    assert table["pace_estimate"].to_pylist() == VALUE[[3, 2, 6], 0].tolist()
+    rows = list(csv.DictReader(Path("few.csv").read_text("utf-8-sig").splitlines()))
+    assert list(rows[0]) == table.column_names
+    assert [float(row["pace_scorecard"]) for row in rows] == table["pace_scorecard"].to_pylist()
+    assert [row["listed_Base price"] for row in rows] == ["1,50,00,000", "2 cr", "Unsold"]
+
+
+def test_models_are_joined_into_a_row_per_player(simulated_config):
+    run("export", simulated_config.store, "--out", "wide.parquet")
+    current = f"{simulated_config.store}/published/current"
+    expected = duckdb.sql(
+        f"select player_id, max(pc1) filter (model = 'batting'), max(pc1) filter (model = 'bowling') "
+        f"from '{current}/players.parquet' group by all order by 1"
+    )
+    found = duckdb.sql("select player_id, batting_pc1, bowling_pc1 from 'wide.parquet' order by 1")
+    assert found.fetchall() == expected.fetchall()
+
+
+def test_text_stays_text_in_an_export(tmp_path):
+    names = ["=1+1", "{=SUM(A1)}", "http://example.invalid", "-2", "007"]
+    store = invent_release(tmp_path / "odd", correlated(5, 2), columns={"player": names}, titles=["=A1", "B"]).location
+    for name in ("odd.xlsx", "odd.csv"):
+        run("export", store, "--out", name)
+    book = openpyxl.load_workbook("odd.xlsx")
+    assert [cell.value for cell in book["sheet"]["B"][1:]] == names
+    cells = [cell for sheet in book for row in sheet.rows for cell in row]
+    assert [cell.value for cell in cells if cell.data_type == "f" or cell.hyperlink] == []
+    written = [row["player"] for row in csv.DictReader(Path("odd.csv").read_text("utf-8-sig").splitlines())]
+    assert written == ["'=1+1", "{=SUM(A1)}", "http://example.invalid", "'-2", "007"]
+
+
+@pytest.mark.parametrize(("out", "message"), [("a.pdf", "End it in"), ("auction.csv", "is your shortlist")])
+def test_an_export_that_would_be_wrong_is_refused(small, out, message):
+    with pytest.raises(ConfigError, match=message):
+        run("export", small, "--out", out, "--shortlist", "auction.csv")
+
+
+def test_a_release_of_0_1_0_answers_what_it_can():
+    [(player, team)] = duckdb.sql(f"select player_id, team from '{OLD_RELEASE}/players.parquet' limit 1").fetchall()
+    with pytest.raises(InputError, match=r"no 'impact'.*--by"):
+        run("rank", OLD_RELEASE)
+    [(best,)] = duckdb.sql(
+        f"select max(value) from '{OLD_RELEASE}/features.parquet' join '{OLD_RELEASE}/players.parquet' "
+        "using (model, player_id) where established and feature = 'strike_rate'"
+    ).fetchall()
+    assert ask("rank", OLD_RELEASE, "--by", "strike_rate")["rankings"][0]["players"][0]["value"] == best
+    assert ask("squad", OLD_RELEASE, "--team", team)["roles"]
+    assert ask("similar", OLD_RELEASE, player)["similar"]
+    assert "on the scorecard" in run("explain", OLD_RELEASE, player)
+    assert ask("export", OLD_RELEASE, "--out", "old.xlsx")["players"]
+    assert Path(ask("report", OLD_RELEASE, "--out", "old.html")["out"]).exists()
