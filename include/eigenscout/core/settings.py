@@ -18,7 +18,7 @@ MatchId = Annotated[Text, AfterValidator(lambda name: name.removesuffix(".json")
 
 
 class Source(Section):
-    """Where matches come from: files, or a query of a database. In the config, a plain string stands for `{path = "..."}`."""
+    """Match files, or a query of a database. In the config, a plain string stands for `{path = "..."}`."""
 
     path: Location = Field(default="", repr=False)  # for a query, SQLAlchemy's URL of the database
     rolling: bool = False

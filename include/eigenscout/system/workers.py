@@ -50,7 +50,7 @@ def process_pool(workers: int) -> Iterator[Executor]:
 @contextmanager
 def thread_pool(most: int = MOST_THREADS) -> Iterator[Executor]:
     """For work in numpy and Arrow. BLAS keeps to one thread meanwhile, since its idle ones would spin against ours."""
-    with _one_blas_thread, ThreadPoolExecutor(min(os.cpu_count() or 1, most)) as pool:
+    with one_blas_thread, ThreadPoolExecutor(min(os.cpu_count() or 1, most)) as pool:
         yield pool
 
 
@@ -74,7 +74,7 @@ class _OneBlasThread:
                 self._limit.restore_original_limits()
 
 
-_one_blas_thread = _OneBlasThread()
+one_blas_thread = _OneBlasThread()
 
 
 @cache
