@@ -8,21 +8,30 @@ from typing import Annotated
 import typer
 
 from eigenscout import __version__
+from eigenscout.cli.explain import explain
+from eigenscout.cli.export import export
 from eigenscout.cli.fit import fit
 from eigenscout.cli.init import init
 from eigenscout.cli.output import say
+from eigenscout.cli.rank import rank
 from eigenscout.cli.report import report
 from eigenscout.cli.run import backfill, run
 from eigenscout.cli.similar import similar
 from eigenscout.cli.simulate import simulate
+from eigenscout.cli.squad import squad
 from eigenscout.cli.store import forget, rollback, status, unpin, verify
 from eigenscout.errors import EigenscoutError, TransientError
 
 EXIT_TRANSIENT = 75  # EX_TEMPFAIL, which tells a scheduler that another try may succeed
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for command in (run, backfill, fit, similar, report, status, verify, rollback, unpin, forget, init, simulate):
-    app.command()(command)
+for heading, commands in {
+    "Make the tables": (run, backfill, fit, init, simulate),
+    "Ask about players": (rank, squad, similar, explain, report, export),
+    "Look after the store": (status, verify, rollback, unpin, forget),
+}.items():
+    for command in commands:
+        app.command(rich_help_panel=heading)(command)
 
 
 def _show_version(asked: bool) -> None:
