@@ -5,7 +5,7 @@ import pytest
 from eigenscout.errors import InputError, StoreError
 from eigenscout.ingest import scan
 from eigenscout.ingest.entries import list_file
-from eigenscout.ingest.sources import Listing
+from eigenscout.ingest.listing import Listing
 from eigenscout.pipeline.forget import forget
 from tests.ingest.club import Club, changed, summed, week
 

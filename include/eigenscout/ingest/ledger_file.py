@@ -19,7 +19,7 @@ def read_ledger(store: Store) -> tuple[Ledger, MirroredDocument[Ledger]]:
     found = store.files.read(LEDGER)
     if found and found.version != file.version:  # another run has saved it meanwhile
         return read_ledger(store)
-    if not any(fault == "damaged" for path, fault in file.faults.items() if path != LEDGER):
+    if not file.has_copy:
         if found and store.upgrading:
             with suppress(ValueError, LookupError, msgspec.DecodeError):
                 ledger, file.faults = format_1.decode_ledger(found.content), {}
@@ -28,7 +28,7 @@ def read_ledger(store: Store) -> tuple[Ledger, MirroredDocument[Ledger]]:
             file.faults = {}  # nothing has been admitted yet
             return Ledger(), file
     raise StoreError(
-        f"{store}/{LEDGER} is {file.faults.get(LEDGER, 'older than the store')}, and has no whole copy in {RECOVERY}/. "
+        f"{store}/{LEDGER} is {file.faults.get(LEDGER, 'damaged')}, and has no whole copy in {RECOVERY}/. "
         "Nothing was changed. Restore the store from a backup, or build a new one with --store."
     )
 

@@ -17,10 +17,11 @@ from eigenscout.core.sport import Sport
 from eigenscout.errors import InputError
 from eigenscout.ingest.entries import name_order
 from eigenscout.ingest.ledger import Ledger, SegmentFile, SourceState
+from eigenscout.ingest.listing import is_new
 from eigenscout.ingest.parsing import parse
 from eigenscout.ingest.segment_files import write_segment
 from eigenscout.ingest.source_keys import source_place, sources_by_key
-from eigenscout.ingest.sources import is_new, list_source
+from eigenscout.ingest.sources import list_source
 from eigenscout.store import Store
 from eigenscout.store.store import SEGMENTS
 

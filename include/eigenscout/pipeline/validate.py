@@ -16,8 +16,10 @@ from eigenscout.ingest.scan import Batch, discard, reading_rules, scan
 from eigenscout.ingest.segment_files import lost_segments, merge_small_segments
 from eigenscout.ingest.source_keys import follow_moves
 from eigenscout.ingest.staging import check_visible, claim
+from eigenscout.publish.catalog import stored_pointer
+from eigenscout.publish.release import find_release
 from eigenscout.sports.registry import sport_of
-from eigenscout.store.store import SEGMENTS, Store
+from eigenscout.store.store import LEDGER, SEGMENTS, Store
 from eigenscout.validation.expectations import check_tables_exist
 from eigenscout.validation.gate import load_great_expectations
 
@@ -42,6 +44,8 @@ def validate(
     with store.lock("ingest"):
         ledger, file = read_ledger(store)
         _check_sport(ledger, sport, store)
+        if not (file.has_copy or accept_withdrawals):
+            _check_not_older(ledger, store)
         lost = lost_segments(store, ledger.segments)
         said = [f"{path} was {fault}, and has been restored from its copy." for path, fault in file.faults.items()]
         must_save = follow_moves(ledger, config) or store.upgrading or bool(said)
@@ -81,6 +85,17 @@ def _is_current(batch: Batch, ledger: Ledger, sport: Sport, store: Store) -> boo
         and all(segment.derivation_rules == sport.derivation_rules for segment in batch.segments.values())
         and not lost_segments(store, batch.segments)
     )
+
+
+def _check_not_older(ledger: Ledger, store: Store) -> None:
+    """Format 1 kept no copy of the ledger, so only the current release can show that it has come from a backup."""
+    release = find_release(store, pointer.release_id) if (pointer := stored_pointer(store)) else None
+    published, admitted = release.manifest.inputs.matches if release else 0, len(ledger.admitted())
+    if published > admitted and store.files.listing(SEGMENTS).keys() - {f"{SEGMENTS}/{one}" for one in ledger.segments}:
+        raise StoreError(
+            f"{store}/{LEDGER} is older than the store: it has {admitted:,} matches, and the current release has "
+            f"{published:,}. Nothing was changed. Restore the newest ledger, or go on with --accept-withdrawals."
+        )
 
 
 def _check_sport(ledger: Ledger, sport: Sport, store: Store) -> None:
