@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from eigenscout.sports.cricket.cohorts import choose_cohort
 from eigenscout.sports.cricket.features.timeline import CricketTimeline
-from eigenscout.sports.cricket.players import PlayersTable
+from eigenscout.sports.cricket.players import Biography, PlayersTable
 from eigenscout.sports.cricket.reading import read_matches
 from eigenscout.sports.cricket.settings import CricketModel
 
@@ -32,7 +32,7 @@ class Library:
     @classmethod
     def simulated(cls, *leagues):
         people = [player for league in leagues for player in league.players]
-        styles = PlayersTable({p.id: p.bowling_type for p in people if p.bowling_type}, {p.id: p.hand for p in people})
+        styles = players_table({player.id: Biography(player.hand, player.bowling_type) for player in people})
         return cls.of({key: match for league in leagues for key, match in league.matches.items()}, styles)
 
     def load(self, matches, table, columns=None):
@@ -54,7 +54,11 @@ class Library:
         return self.timeline(kind, **settings).table(day)
 
 
+def players_table(biographies):
+    return PlayersTable(msgspec.msgpack.encode(biographies))
+
+
 def frame(table, figures="value"):
-    """A feature table's players beside its `value` or `raw`, by player id."""
+    """A feature table's players beside one of its matrices, such as `value` or `raw`, by player id."""
     columns = {feature.name: getattr(table, figures)[:, at] for at, feature in enumerate(table.features)}
     return table.players.to_pandas().assign(**columns).set_index("player_id")

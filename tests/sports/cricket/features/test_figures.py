@@ -12,8 +12,8 @@ import pytest
 from eigenscout.config import parse_config
 from eigenscout.errors import ConfigError
 from eigenscout.sports.cricket.features.catalogue import CATALOGUE
-from eigenscout.sports.cricket.players import PlayersTable
-from tests.sports.cricket.features.library import UNTOUCHED, Library, frame
+from eigenscout.sports.cricket.players import Biography
+from tests.sports.cricket.features.library import UNTOUCHED, Library, frame, players_table
 
 
 @pytest.fixture(scope="module")
@@ -70,15 +70,18 @@ def formulas(kind):
 
 @pytest.mark.parametrize("kind", CATALOGUE)
 def test_every_raw_figure_is_the_scorecards(league, library, kind):
-    raw, totals = frame(library.table(kind, features=list(CATALOGUE[kind])), "raw"), tally(league, kind)
+    table = library.table(kind, features=list(CATALOGUE[kind]))
+    raw, totals = frame(table, "raw"), tally(league, kind)
     assert formulas(kind).keys() == CATALOGUE[kind].keys()
     assert list(raw.index) == sorted(raw.index)
     assert set(totals) <= set(raw.index)
     assert list(raw.balls) == [totals[player]["all", "balls"] for player in raw.index]
     assert (raw.fitted == (raw.balls >= 150)).all()
+    samples = frame(table, "samples")
     for name, (scale, top, bottom) in formulas(kind).items():
         expected = [scale * totals[p][top] / totals[p][bottom] if totals[p][bottom] else np.nan for p in raw.index]
         np.testing.assert_allclose(raw[name], expected, rtol=1e-12, err_msg=name)
+        assert list(samples[name]) == [totals[player][bottom[0], "balls"] for player in raw.index]
 
 
 @pytest.mark.parametrize("kind", CATALOGUE)
@@ -111,8 +114,8 @@ def test_without_a_players_table_the_splits_are_left_out_and_nothing_else_moves(
 
 
 def test_an_unknown_bowler_counts_as_neither_pace_nor_spin(league, library):
-    spinners = {player: kind for player, kind in library.players.bowling.items() if kind == "spin"}
-    table = Library.of(league.matches, PlayersTable(spinners, {})).table()
+    spinners = {player: Biography(None, kind) for player, kind in library.players.bowling.items() if kind == "spin"}
+    table = Library.of(league.matches, players_table(spinners)).table()
     assert [finding.check for finding in table.findings] == ["features_left_out", "unknown_styles"]
     assert "strike_rate_vs_pace" not in frame(table)
     assert frame(table, "raw").strike_rate_vs_spin.equals(frame(library.table(), "raw").strike_rate_vs_spin)
@@ -150,8 +153,14 @@ def test_the_config_checks_features_without_numpy():
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
 
 
+def test_which_end_of_a_feature_is_good():
+    batting, bowling = ({name: one.better for name, one in CATALOGUE[kind].items()} for kind in ("batting", "bowling"))
+    assert [batting[name] for name in ("average", "six_pct", "dot_pct", "death_share")] == ["high", "high", "low", None]
+    assert [bowling[name] for name in ("economy", "balls_per_wicket", "dot_pct")] == ["low", "low", "high"]
+
+
 @pytest.mark.parametrize("kind", CATALOGUE)
 def test_the_manual_lists_every_feature(kind):
-    section = (Path(__file__).parents[3] / "docs/features.md").read_text("utf-8").split(f"## {kind.title()}\n")[1]
+    section = (Path(__file__).parents[4] / "docs/features.md").read_text("utf-8").split(f"## {kind.title()}\n")[1]
     rows = [[cell.strip(" `") for cell in line.split("|")[1:-1]] for line in section.split("\n\n")[0].splitlines()[3:]]
     assert rows == [[one.name, one.unit, one.description, "yes" * one.default] for one in CATALOGUE[kind].values()]

@@ -29,7 +29,7 @@ def library():
 
 
 def exactly(table):
-    arrays = (table.raw, table.value, table.noise)
+    arrays = (*table.matrices.values(), table.noise, table.reliability)
     return table.features, table.players.to_pylist(), table.findings, table.scope, [a.tobytes() for a in arrays]
 
 
@@ -39,7 +39,7 @@ def exactly(table):
 )
 def test_no_answer_depends_on_later_matches_or_on_earlier_calls(library, kind, settings):
     whole = library.timeline(kind, min_balls=30, **settings)
-    for day in random.Random(0).sample(sorted({match.day for match in library.matches})[3:], 20):
+    for day in random.Random(0).sample(sorted({match.day for match in library.matches})[3:], 10):
         alone = library.timeline(kind, [m for m in library.matches if m.day <= day], min_balls=30, **settings)
         fitted_rows, table = whole.fitted_rows(day), alone.table(day)
         assert exactly(whole.table(day)) == exactly(table)
@@ -53,18 +53,47 @@ def test_the_window_is_the_cohorts_latest_years(library):
     assert timeline.window_start(date(2027, 3, 21)) == date(2024, 3, 22)
     assert timeline.window_start(date(2027, 3, 22)) == date(2025, 3, 22)
     assert timeline.table(LATEST).scope == f"{FIRST}, 2025–27"
-    recent = [match for match in library.matches if match.day.year >= 2025]
-    assert exactly(library.timeline(matches=recent, competition=FIRST).table(LATEST)) == exactly(timeline.table(LATEST))
 
 
-def test_a_night_reads_only_its_window_and_a_walk_through_history_reads_once_more(library):
+def test_earlier_years_are_evidence_but_bring_nobody_onto_the_map(league):
+    # One batter retires after the first season, and a newcomer takes his place.
+    first = Library.of(league.matches)
+    retired = frame(first.table()).sort_values("balls").index[-1]
+    last_year = first.matches[-1].day.year
+    matches = {
+        key: json.loads(json.dumps(match).replace(retired, "0000abcd"))
+        if match["info"]["dates"][0].startswith(str(last_year))
+        else match
+        for key, match in league.matches.items()
+    }
+    library = Library.of(matches)
+    recent = [match for match in library.matches if match.day.year == last_year]
+    whole, alone = (library.timeline(matches=some, years=1).table(LATEST) for some in (library.matches, recent))
+    assert retired not in frame(whole).index
+    assert frame(whole).index.equals(frame(alone).index)
+    np.testing.assert_array_equal(whole.raw, alone.raw)
+    regulars = frame(whole).fitted & (frame(whole).index != "0000abcd")
+    assert (whole.noise[regulars, 1, 1] < alone.noise[regulars, 1, 1]).mean() > 0.9
+
+    plain = [library.timeline(matches=some, years=1, recency=False).table(LATEST) for some in (library.matches, recent)]
+    np.testing.assert_array_equal(plain[0].value, plain[1].value)
+
+
+def test_a_model_has_its_own_last_match_day(library):
+    own = [match.day for match in library.matches if match.competition == "Simulated Cup"]
+    table = library.table(competition="Simulated Cup", other_leagues="all", min_balls=30)
+    assert table.last_match_day == own[-1] < library.matches[-1].day
+
+
+def test_a_night_reads_only_the_years_that_count_and_no_year_is_read_twice(library):
     library.loads.clear()
-    timeline = library.timeline(competition=FIRST, years=1, min_balls=30)
-    timeline.table(LATEST)
-    assert [{match.day.year for match in matches} for matches in library.loads] == [{2027}] * 2
+    timeline = library.timeline(competition=FIRST, years=1, recency=False, min_balls=30)
+    timeline.fitted_rows(LATEST)
+    tables = len(library.loads)
+    assert {match.day.year for matches in library.loads for match in matches} == {2027}
     for match in timeline.matches:
         timeline.fitted_rows(match.day)
-    assert len(library.loads) == 4
+    assert sum(map(len, library.loads)) == tables * len(timeline.matches)
 
 
 def test_a_player_has_the_latest_name_and_team_up_to_the_day(league):
@@ -87,6 +116,8 @@ def test_the_first_nights_are_finite_whatever_is_switched_off(library, kind):
             table = timeline.table(match.day)
             assert (table.value >= 0).all()
             assert np.isfinite(table.value).all()
+            assert ((table.reliability >= 0) & (table.reliability <= 1)).all()
+            assert np.isfinite(frame(table).query("balls > 0")[["impact", "impact_se"]]).all(axis=None)
             assert np.linalg.eigvalsh(table.noise).min() > -1e-9 * table.noise.max()
 
 

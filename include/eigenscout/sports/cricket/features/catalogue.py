@@ -1,17 +1,11 @@
 """Every feature that a cricket model can choose. The config reads this, so it imports nothing heavy."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 from eigenscout.core.features import Convention, Feature
 
 PHASE_NAMES = {"powerplay": "powerplay", "middle": "middle overs", "death": "death overs"}
-# A batter's opponents differ by bowling style, and a bowler's by batting hand.
-OPPONENTS = {"batting": ("pace", "spin"), "bowling": ("left", "right")}
-# What is counted per ball.
-COUNTS = {
-    "batting": ("runs", "dots", "boundaries", "sixes", "outs"),
-    "bowling": ("runs", "dots", "boundaries", "sixes", "outs", "extras"),
-}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,7 +27,7 @@ class Share(Feature):
     default: bool = True
 
 
-Formula = Rate | Share
+CricketFeature = Rate | Share
 
 
 def _strike_rate(name: str, title: str, where: str, split: str, high: str, low: str) -> Rate:
@@ -98,13 +92,13 @@ _BOWLING = (
     _economy("death_economy", "Death economy", " in the death overs", "death",
              "costly at the death", "tight at the death"),
     Rate("balls_per_wicket", "Balls per wicket", "balls", "Legal balls per wicket credited to the bowler.",
-         "few wickets", "takes wickets", "wickets", count="balls", per="outs", scale=1),
+         "few wickets", "takes wickets", "wickets", count="balls", per="outs", scale=1, default=False),
     Rate("dot_pct", "Dot %", "% of balls", "Legal balls with no run off the bat per 100 bowled.",
          "many dot balls", "few dot balls", "dots", count="dots"),
     Rate("boundary_pct", "Boundary %", "% of balls", "Fours and sixes conceded per 100 legal balls.",
          "leaks boundaries", "hard to hit", "hitting", count="boundaries"),
     Rate("extras_pct", "Extras %", "runs per 100 balls", "Runs in wides and no-balls per 100 legal balls.",
-         "wayward", "accurate", "extras", count="extras"),
+         "wayward", "accurate", "extras", count="extras", default=False),
     _share("powerplay", "Powerplay share", "bowled", "new ball", "old ball"),
     _share("middle", "Middle-overs share", "bowled", "middle overs", "new ball and death"),
     _share("death", "Death share", "bowled", "death overs", "bowls early"),
@@ -119,10 +113,17 @@ _BOWLING = (
 )
 # fmt: on
 
-CATALOGUE: dict[str, dict[str, Formula]] = {
-    "batting": {feature.name: feature for feature in _BATTING},
-    "bowling": {feature.name: feature for feature in _BOWLING},
-}
+
+def _by_name(features: Sequence[CricketFeature], *, for_batters: bool) -> dict[str, CricketFeature]:
+    """With the end of each rate that is good. Batters want more of everything but dots, and bowlers less."""
+    named = {feature.name: feature for feature in features}
+    for rate in features:
+        if isinstance(rate, Rate):
+            named[rate.name] = replace(rate, better="high" if (rate.count != "dots") == for_batters else "low")
+    return named
+
+
+CATALOGUE = {"batting": _by_name(_BATTING, for_batters=True), "bowling": _by_name(_BOWLING, for_batters=False)}
 
 
 def _rates(kind: str, **weights: float) -> dict[str, float]:

@@ -1,95 +1,84 @@
-"""Work out each feature's formula: on the scorecard's counts for `raw`, and on the estimated rates for `value`."""
+"""What to expect of each player per ball: par for the way in which the player is used, plus skill."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
+from dataclasses import dataclass
 
 import numpy as np
 
-from eigenscout.sports.cricket.features.catalogue import COUNTS, OPPONENTS, PHASE_NAMES, Formula, Rate, Share
+from eigenscout.sports.cricket.features.arrays import BY_PHASE, OVERALL, PHASE_OF_CELL, SPLITS, Floats, ratio
+from eigenscout.sports.cricket.features.discipline import DISCIPLINES
 from eigenscout.sports.cricket.features.evidence import Evidence
-from eigenscout.sports.cricket.features.rates import SPLITS, Rates, Shares, by_split, ratio
-from eigenscout.sports.cricket.features.spells import Floats
+from eigenscout.sports.cricket.features.shrinkage import Skills, observed_skills, shrink_shares, shrink_skills
 from eigenscout.sports.cricket.settings import CricketModel
+
+# Par says that batters are out far more often at the death, but those who are picked to bat there again are those who
+# survive it. So the effect of their phases on such a count is phased in, as their balls outweigh these or as their
+# usual position passes into the lower order.
+PHASED_IN_BALLS, LOWER_ORDER = 400, (4, 6)
+CONTEXT_BALLS = 200  # a player's usual context within a phase is believed as far as its balls outweigh these
+NEWCOMER_MATCHES = 3  # over about this many, the prior for a fringe player gives way to a regular's
+# The scale of each covariate of the prior's mean. They share one ridge penalty, so a smaller one is trusted less.
+STYLE_SCALE, NEWCOMER_SCALE, LEVEL_SCALE = 0.2, 0.25, 10
+
+
+@dataclass(frozen=True)
+class Rates:
+    par: Floats  # (players, splits, counts): what an ordinary player would make of the same balls
+    expected: Floats  # (players, splits, counts)
+    skills: Skills
 
 
 class Estimates:
-    """Answers are (players, features), in the order of the evidence's rows."""
+    """`styles` gives the players' own batting hands or bowling types, where known."""
 
-    def __init__(self, evidence: Evidence, model: CricketModel) -> None:
+    def __init__(self, evidence: Evidence, model: CricketModel, styles: Mapping[str, str]) -> None:
         self.evidence, self._model = evidence, model
-        self._count = {name: row for row, name in enumerate(COUNTS[model.kind])}
-        self._split = {name: row for row, name in enumerate(("all", *PHASE_NAMES, *OPPONENTS[model.kind]))}
-        self.shares = Shares(evidence, shrink=model.shrink)
-        self.rates = Rates(evidence, adjust=model.adjust, shrink=model.shrink)
+        self.discipline = discipline = DISCIPLINES[model.kind]
+        self.styles = [styles.get(player, "") for player in evidence.ids]
+        usage, record = evidence.usage, evidence.performance
+        self._cohort_balls = SPLITS @ usage.cohort_balls
+        self.cohort_rates = ratio(SPLITS @ usage.cohort_counts, self._cohort_balls[:, None])  # (splits, counts)
+
+        style, knots = (
+            np.equal.outer(np.array(self.styles, str), np.array(discipline.own_styles, str)),
+            discipline.positions,
+        )
+        kind = np.column_stack([style, *(np.interp(usage.position, knots, peak) for peak in np.eye(len(knots)))])
+        standing = [
+            STYLE_SCALE * style,
+            NEWCOMER_SCALE * np.exp(-record.matches / NEWCOMER_MATCHES),
+            LEVEL_SCALE * record.level[:, self.count("runs")],
+            record.cohort_share,
+        ]
+        self.shares = shrink_shares(usage, kind, shrink=model.shrink)
+        makeshift = discipline.makeshift(usage.position, usage.workload)
+        skills = shrink_skills(record, makeshift, np.column_stack(standing), discipline)
+        # How much of the difference that a player's phases make to par is expected to show: (players, counts).
+        balls = record.balls[:, OVERALL]
+        phased_in = np.maximum(balls / (balls + PHASED_IN_BALLS), np.interp(usage.position, LOWER_ORDER, (0, 1)))
+        self.usage_effect = np.where(
+            [name in discipline.phased_in for name in discipline.counts], phased_in[:, None], 1
+        )
+        self.shrunk = self._rates(skills, self.usage_effect, CONTEXT_BALLS)
+        self.unshrunk = None if model.shrink else self._rates(observed_skills(record, skills), np.ones((1, 1)), 0)
+
+    def count(self, name: str) -> int:
+        return self.discipline.counts.index(name)
 
     def share_of_balls(self, split: str) -> float:
         """How much of the cohort's play falls in a split."""
-        balls = self.evidence.par[0]
-        return float(SPLITS[self._split[split]] @ balls / max(balls.sum(), 1e-9))
+        return float(ratio(self._cohort_balls[self.discipline.splits.index(split)], self._cohort_balls[OVERALL]))
 
-    def against_peers(self, count: str) -> Floats:
-        """Each player's overall rate as a multiple of a regular's in leagues as strong."""
-        return ratio(self.rates.value[self._count[count], 0], self.rates.expected[self._count[count], 0], 1.0)
-
-    def raw(self, features: Sequence[Formula]) -> Floats:
-        totals = dict(zip(("balls", *self._count), by_split(self.evidence.scorecard), strict=True))
-
-        def figure(feature: Formula) -> Floats:
-            split = self._split[feature.split]
-            if isinstance(feature, Share):
-                return ratio(100 * totals["balls"][split], totals["balls"][0], np.nan)
-            return ratio(feature.scale * totals[feature.count][split], totals[feature.per][split], np.nan)
-
-        return np.column_stack([figure(feature) for feature in features])
-
-    def value(self, features: Sequence[Formula]) -> Floats:
-        def figure(feature: Formula) -> Floats:
-            if isinstance(feature, Share):
-                share: Floats = 100 * self.shares.value[self._split[feature.split] - 1]
-                return share
-            top, bottom = self._terms(feature)
-            return feature.scale * top / bottom
-
-        return np.column_stack([figure(feature) for feature in features])
-
-    def noise(self, features: Sequence[Formula]) -> Floats:
-        """(players, features, features), to first order. Shares and rates err independently."""
-        shape = (len(self.evidence.rows), len(features))
-        slopes, believed = np.zeros((*shape, len(self._count))), np.ones(shape)
-        phases = np.zeros((len(features), len(PHASE_NAMES)))
-        for at, feature in enumerate(features):
-            if isinstance(feature, Share):
-                phases[at, self._split[feature.split] - 1] = 100
-                continue
-            top, bottom = self._terms(feature)
-            for name, slope in ((feature.count, 1 / bottom), (feature.per, -top / bottom**2)):
-                if name != "balls":
-                    slopes[:, at, self._count[name]] = feature.scale * slope
-            believed[:, at] = self._believed(feature)
-        splits = [self._split[feature.split] for feature in features]
-        noise: Floats = self.rates.errors(slopes, splits, believed) + phases @ self.shares.errors() @ phases.T
-        return noise
-
-    def _terms(self, feature: Rate) -> tuple[Floats, Floats]:
-        """The formula's numerator and denominator, per ball."""
-        rates, split, believed = self.rates, self._split[feature.split], self._believed(feature)
-
-        def rate(name: str) -> Floats:
-            if name == "balls":
-                return np.ones(len(self.evidence.rows))
-            at = self._count[name], split
-            return np.asarray(np.where(believed, rates.value[at], rates.expected[at]))
-
-        top, bottom = rate(feature.count), rate(feature.per)
-        if feature.per == "balls":
-            return top, bottom
-        # Adjusting can take a small sample's dismissals to nothing. No scorecard figure is below this floor.
-        floor = np.minimum(rates.par[self._count[feature.per], split] / 4, 1 / rates.balls[split].clip(min=1))
-        return top, np.maximum(bottom, floor.clip(min=1e-4))
-
-    def _believed(self, feature: Rate) -> Floats:
-        """Unshrunk, a figure that the scorecard leaves undefined is the expected one, never zero."""
-        if self._model.shrink:
-            return np.ones(1)
-        row = 0 if feature.per == "balls" else 1 + self._count[feature.per]
-        defined: Floats = np.sign(self.evidence.scorecard[row] @ SPLITS[self._split[feature.split]])
-        return defined
+    def _rates(self, skills: Skills, usage_effect: Floats, context_balls: float) -> Rates:
+        if not self._model.adjust:  # nothing was taken off the counts, so the skills are whole rates
+            return Rates(np.broadcast_to(self.cohort_rates, skills.above_par.shape), skills.above_par, skills)
+        usage = self.evidence.usage
+        # Within a phase, everyone meets the cohort's mix of opponents. The floor gives an unused phase a par.
+        mix = ratio(usage.cohort_balls, self._cohort_balls[BY_PHASE][PHASE_OF_CELL])
+        exposure = self.shares.value.clip(min=1e-9)[:, None, PHASE_OF_CELL] * mix * SPLITS  # (players, splits, cells)
+        cell_rates = ratio(usage.cohort_counts, usage.cohort_balls[:, None])
+        for_phases = ratio(exposure @ cell_rates, exposure.sum(axis=2, keepdims=True))
+        for_context = ratio(usage.context, usage.balls[..., None] + context_balls)
+        for_usage = usage_effect[:, None] * (for_phases + for_context - self.cohort_rates)
+        par = self.cohort_rates + for_usage + usage.leagues[:, None]
+        return Rates(par, par + skills.above_par, skills)

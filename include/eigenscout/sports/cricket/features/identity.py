@@ -1,44 +1,42 @@
 """Who each row is: the latest name and team, and the league that a visitor comes from."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pyarrow as pa
 
 from eigenscout.core.cohort import INTERNATIONALS
 from eigenscout.core.matches import Match
+from eigenscout.sports.cricket.competitions import current_name
+from eigenscout.sports.cricket.features.arrays import ELSEWHERE, Indices
 from eigenscout.sports.cricket.features.evidence import Evidence
-from eigenscout.sports.cricket.features.spells import Indices
-from eigenscout.sports.cricket.features.window import Window
+from eigenscout.sports.cricket.features.par import YearTotals
 
 
-def identify(window: Window, evidence: Evidence, played: Sequence[Sequence[Match]]) -> dict[str, pa.Array]:
-    """`played` holds the window's matches, year by year."""
-    matches = [match for year in played for match in year]
-    starts = np.cumsum([0, *map(len, played)])[:-1]
-    match = window.cards("match") + np.repeat(starts, [len(year.card_balls) for year in window.sums])
-    player = window.cards("player")
+def identify(
+    evidence: Evidence, window: Mapping[int, Sequence[Match]], years: Mapping[int, YearTotals]
+) -> dict[str, pa.Array]:
+    cards = {year: years[year].year.cards for year in window}
+    matches = [match for year in window.values() for match in year]
+    starts = np.cumsum([0, *map(len, window.values())])
+    match = np.concatenate([one.match + start for one, start in zip(cards.values(), starts, strict=False)])
+    row = np.concatenate([evidence.rows[year][one.player] for year, one in cards.items()])
+    names = pa.concat_tables(one.names for one in cards.values())
     day = np.array([one.day.toordinal() for one in matches])[match]
-    visitor = np.zeros(len(window.ids), bool)
-    visitor[evidence.rows] = evidence.visitor
-    own = window.cards("side") == visitor[player]
+    own = (np.concatenate([one.side for one in cards.values()]) == ELSEWHERE) == evidence.visitor[row]
 
     def latest(column: str, rank: Indices) -> pa.Array:
-        best = np.zeros(len(window.ids), np.int64)
-        np.maximum.at(best, player, rank * len(player) + np.arange(len(player)))
-        return window.names()[column].take(best[evidence.rows] % len(player)).combine_chunks()
+        best = np.zeros(len(evidence.ids) + 1, np.int64)  # the last is for those who never took part
+        np.maximum.at(best, row, rank * len(row) + np.arange(len(row)))
+        return names[column].take(best[:-1] % len(row)).combine_chunks()
 
-    columns = {
-        "player_id": pa.array(window.ids[evidence.rows].tolist()),
-        "player": latest("player", day),
-        "team": latest("team", day * own),
-    }
+    columns = {"player_id": pa.array(evidence.ids), "player": latest("player", day), "team": latest("team", day * own)}
     if evidence.visitor.any():
-        labels = [INTERNATIONALS if one.international else one.competition for one in matches]
+        labels = [INTERNATIONALS if one.international else current_name(one.competition) for one in matches]
         leagues, league = np.unique(labels, return_inverse=True)
-        balls = np.zeros((len(window.ids), len(leagues)))
-        played_there = np.concatenate([year.card_balls for year in window.sums]) + window.cards("took_part")
-        np.add.at(balls, (player, league[match]), played_there)
-        busiest = leagues[balls[evidence.rows].argmax(axis=1)]
+        balls = np.zeros((len(evidence.ids) + 1, len(leagues)))
+        played = np.concatenate([years[year].card_balls + one.took_part for year, one in cards.items()])
+        np.add.at(balls, (row, league[match]), played)
+        busiest = leagues[balls[:-1].argmax(axis=1)]
         columns["projected_from"] = pa.array(busiest.tolist(), pa.string(), mask=~evidence.visitor)
     return columns

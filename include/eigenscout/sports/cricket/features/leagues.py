@@ -1,51 +1,46 @@
 """How strong each league is, from the players who appear in more than one."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 
 import numpy as np
 
-from eigenscout.sports.cricket.features.spells import Floats, Indices, total
-from eigenscout.sports.cricket.features.window import Window
+from eigenscout.sports.cricket.features.arrays import COHORT, SIDES, Floats, Groups, Indices, ratio
+from eigenscout.sports.cricket.features.par import YearTotals
 
 # A league is taken to be like the rest until about this many balls by shared players say otherwise.
 LINK_BALLS = 10
 
 
-def league_levels(window: Window, weights: Sequence[float], rows: Indices, above: Floats) -> Floats:
-    """What to add per ball to put the (counts, players) sums `above` par in the cohort's terms."""
-    years = list(zip(window.sums, weights, strict=True))
-    balls = np.concatenate([year.card_balls * weight for year, weight in years])
-    used = balls > 0
-    balls, league = balls[used], window.cards("league")[used]
-    played = np.flatnonzero(np.bincount(league))
-    if len(played) < 2:
-        return np.zeros_like(above)
-    league, player = _ranks(played)[league], _ranks(rows)[window.cards("player")[used]]
-    by_league = total(player * len(played) + league, len(rows) * len(played), balls[None]).reshape(len(rows), -1)
-    league_above = np.sum([year.league_above[:, played] * weight for year, weight in years], axis=0)
+def league_levels(
+    years: Mapping[int, YearTotals], weights: Mapping[int, float], rows: Mapping[int, Indices], above_par: Floats
+) -> Floats:
+    """What to add per ball to put figures above par in the cohort's terms: (players, sides, counts).
 
-    ease = league_ease(by_league, above, league_above)
-    (cohort,) = total(league, len(played), np.array([balls * (window.cards("side")[used] == 0)]))
-    ease -= ease @ cohort[:, None] / max(cohort.sum(), 1e-9)
-    levels: Floats = -(ease @ by_league.T) / by_league.sum(axis=1).clip(min=1e-9)
-    return levels
-
-
-def league_ease(balls: Floats, player_above: Floats, league_above: Floats) -> Floats:
-    """How much more above par, per ball, one and the same player gets in each league: (counts, leagues).
-
-    Least squares for `above = balls × (player + league)`, with the players solved out. `balls` is
-    (players, leagues), and the sums above par are (counts, players) and (counts, leagues).
+    `above_par` is (players, counts), and `rows` gives the row of each year's players, or -1.
     """
-    per_player = balls.sum(axis=1).clip(min=1e-9)
-    spread = balls / np.sqrt(per_player)[:, None]
-    links = np.diag(balls.sum(axis=0) + LINK_BALLS) - spread.T @ spread
-    surplus = league_above - (player_above / per_player) @ balls
-    return np.linalg.solve(links, surplus.T).T.astype(np.float64)
+    players, counts = above_par.shape
+    names = sorted({league for totals in years.values() for league in totals.year.leagues})
+    if len(names) < 2:
+        return np.zeros((players, len(SIDES), counts))
+    balls, league_above_par = np.zeros((players + 1, len(SIDES), len(names))), np.zeros((len(names), counts))
+    for year, totals in years.items():
+        cards = totals.year.cards
+        row, league = rows[year][cards.player], np.searchsorted(names, totals.year.leagues)[cards.league]
+        np.add.at(balls, (row, cards.side, league), weights[year] * totals.card_balls)
+        league_above_par += weights[year] * Groups(league, len(names)).sum(totals.card_above_par * (row >= 0)[:, None])
+    balls = balls[:-1]  # without the players who have left
+    ease = league_ease(balls.sum(axis=1), above_par, league_above_par)
+    cohort = balls[:, COHORT].sum(axis=0)
+    ease -= ratio(cohort @ ease, cohort.sum())
+    return -ratio(balls @ ease, balls.sum(axis=2, keepdims=True))
 
 
-def _ranks(present: Indices) -> Indices:
-    """Maps each of the ascending numbers `present` to its position."""
-    ranks = np.zeros(present[-1] + 1, np.intp)
-    ranks[present] = np.arange(len(present))
-    return ranks
+def league_ease(balls: Floats, player_above_par: Floats, league_above_par: Floats) -> Floats:
+    """How much more above par, per ball, one and the same player gets in each league: (leagues, counts).
+
+    Least squares for `above par = balls × (player + league)`, with the players solved out. `balls` is
+    (players, leagues), and the sums above par are (players, counts) and (leagues, counts).
+    """
+    share = ratio(balls, balls.sum(axis=1, keepdims=True))
+    links = np.diag(balls.sum(axis=0) + LINK_BALLS) - share.T @ balls
+    return np.linalg.solve(links, league_above_par - share.T @ player_above_par).astype(np.float64)

@@ -1,92 +1,127 @@
-"""A year's sums up to a day: what each player did, and how far that was above par."""
+"""Par: what an ordinary player would have made of the same balls. It is fitted to each year by itself."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
-from eigenscout.sports.cricket.features.spells import OPPONENT_KINDS, Floats, Indices, OverTotals, total
+from eigenscout.sports.cricket.features.arrays import (
+    CELLS,
+    COHORT,
+    PHASE_OF_CELL,
+    PHASES,
+    SIDES,
+    Floats,
+    Groups,
+    Indices,
+    ratio,
+)
+from eigenscout.sports.cricket.features.spells import Cards, Spells, Year
 
-PHASE_COUNT = 3
-CELLS = PHASE_COUNT * OPPONENT_KINDS
-
-# Each step of par is believed as far as its balls outweigh these.
-OVER_BALLS = 30
-LEAGUE_BALLS = 120
-MATCH_BALLS = 300
+# The ridge penalty of each effect, in balls: it is believed as far as its own balls outweigh these.
+PENALTIES = {
+    "league": 120,
+    "over": 30,
+    "wickets_down": 1000,
+    "chase": 2000,
+    "player": 300,
+    "opponent": 500,
+    "venue": 1500,
+    "match": 400,
+}
+SWEEPS = 2
+# A player's context is the overs that the player gets, and the part of these circumstances that will recur.
+CIRCUMSTANCES, RECURRING = ("wickets_down", "chase", "opponent", "venue", "match"), 0.25
 
 
 @dataclass(frozen=True)
-class YearSums:
-    """Side 0 is the cohort and side 1 the other leagues. A cell is a phase and a kind of opponent."""
-
-    matches: int  # how many of the year's matches count
-    counts: Floats  # (balls then counts, sides, players, cells)
-    above: Floats  # (counts, sides, players, cells): the counts less par
-    innings: Floats  # (4, sides, players): innings, those with a ball, their sum of wickets down, those with none down
-    league_above: Floats  # (counts, leagues)
+class YearTotals:
+    year: Year
+    balls: Floats  # (players, sides, cells)
+    counts: Floats  # (players, sides, cells, counts)
+    above_par: Floats  # (players, sides, cells, counts)
+    context: Floats  # (players, sides, cells, counts): what the player's situations add to par for the cell
+    league_par: Floats  # (players, sides, counts): what the player's leagues add to par for the side
+    matches: Floats  # (players, sides): those in which the player was listed
+    innings: Floats  # (players, sides)
+    position: Floats  # (players, sides): the sum over innings of the wickets down on coming in
     card_balls: Floats  # (cards,)
-    scatter: Floats  # (counts, counts): the sum over balls of the products of their surprises
-    clumping: Floats  # how much phase shares vary between innings, and how much they would if balls came singly
+    card_above_par: Floats  # (cards, counts)
+    scatter: Floats  # (counts, counts): the sum of the outer products of the spells' residuals
 
 
-def sum_year(spells: OverTotals, matches: int, shape: tuple[int, int, int], phase_of: Indices) -> YearSums:
-    """Sum the year's first `matches`. `shape` is (sides, players, leagues), and `phase_of` has an entry per over."""
-    sides, players, leagues = shape
-    listed = spells.cards
-    cards = int(np.searchsorted(listed.match, matches))
-    rows = np.searchsorted(spells.card, cards)
-    card, over = spells.card[:rows].astype(np.intp), spells.over[:rows].astype(np.intp)
-    counts = spells.counts[:, :rows].astype(np.float64)
-    balls, phase, league = counts[0], phase_of[over], listed.league[:cards]
+def total_year(year: Year, *, adjust: bool) -> YearTotals:
+    """Without `adjust`, par is zero."""
+    cards, spells = year.cards, year.spells
+    balls, counts = spells.balls.astype(np.float64), spells.counts.astype(np.float64)
+    effects, residual = fit_effects(_factors(cards, spells), balls, counts)
+    above_par, context, league_par = counts, np.zeros_like(counts), np.zeros_like(counts)
+    if adjust:
+        side, league = Groups(cards.side[spells.card]), Groups(cards.league[spells.card])
 
-    situation = league[card] * len(phase_of) + over
-    by_over = total(situation, leagues * len(phase_of), counts).reshape(len(counts), leagues, -1)
-    above = counts[1:] - balls * _par(by_over, phase_of).reshape(len(counts) - 1, -1).take(situation, axis=1)
-    phase_balls = total(phase * cards + card, PHASE_COUNT * cards, counts[:1]).reshape(PHASE_COUNT, cards)
-    card_balls, card_above = phase_balls.sum(axis=0), total(card, cards, above)
-    conditions = _conditions(listed.match[:cards], card_balls, card_above)
-    above -= balls * conditions.take(card, axis=1)
+        def mean(amounts: Floats, groups: Groups) -> Floats:
+            """What each spell would have at its group's rate."""
+            return ratio(groups.sum(amounts), groups.sum(balls)[:, None]).take(groups.codes, axis=0) * balls[:, None]
 
-    slot = listed.side[:cards] * players + listed.player[:cards]
-    cell = (slot[card] * PHASE_COUNT + phase) * OPPONENT_KINDS + spells.opponent[:rows]
-    faced, down = card_balls > 0, listed.wickets_down[:cards]
-    innings = np.array([listed.took_part[:cards], faced, faced * down, faced & (down == 0)])
-    return YearSums(
-        matches,
-        total(cell, sides * players * CELLS, counts).reshape(-1, sides, players, CELLS),
-        total(cell, sides * players * CELLS, above).reshape(-1, sides, players, CELLS),
-        total(slot, sides * players, innings).reshape(-1, sides, players),
-        total(league, leagues, card_above - card_balls * conditions),
-        card_balls,
-        above @ above.T,
-        _clumping(slot, phase_balls, card_balls),
+        # Good players get more of the balls, so their effects do not average zero until they are centred.
+        above_par = residual + effects["player"]
+        above_par -= mean(above_par, league)
+        # A visitor is described as if playing in the cohort's circumstances.
+        context = RECURRING * (side.codes == COHORT)[:, None] * sum(effects[name] for name in CIRCUMSTANCES)
+        context += effects["over"]
+        context -= mean(context, Groups(league.codes * CELLS + spells.cell))
+        league_par = mean(counts, league) - mean(counts, side)
+
+    shape = (len(year.ids), len(SIDES))
+    by_player = Groups(cards.player * len(SIDES) + cards.side, shape[0] * shape[1])
+    by_cell = Groups(by_player.codes[spells.card] * CELLS + spells.cell, by_player.size * CELLS)
+    by_card = Groups(spells.card, len(cards.match))
+    return YearTotals(
+        year=year,
+        balls=by_cell.sum(balls).reshape(*shape, CELLS),
+        counts=by_cell.sum(counts).reshape(*shape, CELLS, -1),
+        above_par=by_cell.sum(above_par).reshape(*shape, CELLS, -1),
+        context=by_cell.sum(context).reshape(*shape, CELLS, -1),
+        league_par=by_player.sum(by_card.sum(league_par)).reshape(*shape, -1),
+        matches=by_player.sum(np.ones(len(cards.match))).reshape(shape),
+        innings=by_player.sum(cards.took_part).reshape(shape),
+        position=by_player.sum(cards.took_part * cards.position).reshape(shape),
+        card_balls=by_card.sum(balls),
+        card_above_par=by_card.sum(above_par),
+        scatter=residual.T @ residual,
     )
 
 
-def _par(by_over: Floats, phase_of: Indices) -> Floats:
-    """The year's rate in each over, moved by how each league differs in that phase: (counts, leagues, overs)."""
-    same_phase = phase_of[:, None] == phase_of
-    year = by_over.sum(axis=1)
-    in_phase = year @ same_phase
-    rate = (year[1:] + OVER_BALLS * in_phase[1:] / in_phase[0].clip(min=1)) / (year[0] + OVER_BALLS)
-    surplus = np.concatenate([by_over[:1], by_over[1:] - by_over[0] * rate[:, None]])
-    starts = np.flatnonzero(np.diff(phase_of, prepend=-1))
-    by_phase = np.add.reduceat(surplus, starts, axis=2)[..., phase_of]
-    par: Floats = rate[:, None] + by_phase[1:] / (by_phase[0] + LEAGUE_BALLS)
-    return par
+def fit_effects(factors: Mapping[str, Indices], balls: Floats, counts: Floats) -> tuple[dict[str, Floats], Floats]:
+    """Ridge regression of `counts = balls × (the sum of each factor's effect)`, by backfitting.
+
+    Gives each factor's part of the (spells, counts) fit, and the residuals.
+    """
+    groups = {name: Groups(codes) for name, codes in factors.items()}
+    effects: dict[str, Floats] = {}
+    residual = counts.copy()
+    for _ in range(SWEEPS):
+        for name, levels in groups.items():
+            if name in effects:
+                residual += effects[name]
+            per_ball = levels.sum(residual) / (levels.sum(balls) + PENALTIES.get(name, 1e-9))[:, None]
+            effects[name] = per_ball.take(levels.codes, axis=0)
+            effects[name] *= balls[:, None]
+            residual -= effects[name]
+    return effects, residual
 
 
-def _conditions(match: Indices, balls: Floats, above: Floats) -> Floats:
-    """The pitch, the ground and the weather, read from how everyone else did in the same match: (counts, cards)."""
-    own = np.vstack([balls, above])
-    others = total(match, 0, own).take(match, axis=1) - own
-    conditions: Floats = others[1:] / (others[0] + MATCH_BALLS)
-    return conditions
-
-
-def _clumping(slot: Indices, phase_balls: Floats, balls: Floats) -> Floats:
-    usual = total(slot, 0, phase_balls).take(slot, axis=1)
-    season_balls = usual.sum(axis=0).clip(min=1)
-    usual /= season_balls
-    singly = balls * (1 - (usual**2).sum(axis=0)) * (1 - balls / season_balls)
-    return np.array([((phase_balls - balls * usual) ** 2).sum(), singly.sum()])
+def _factors(cards: Cards, spells: Spells) -> dict[str, Indices]:
+    """Each spell's level of each factor. The broad ones come first, so that few sweeps are needed."""
+    phase = PHASE_OF_CELL[spells.cell]
+    return {
+        "phase": phase,
+        "over": spells.over,
+        "league": cards.league[spells.card] * CELLS + spells.cell,
+        "wickets_down": spells.wickets_down * len(PHASES) + phase,
+        "chase": spells.chase * len(PHASES) + phase,
+        "player": cards.player[spells.card],
+        "opponent": spells.opponent,
+        "venue": cards.venue[spells.card],
+        "match": cards.match[spells.card],
+    }

@@ -1,152 +1,205 @@
-"""Reduce a year's deliveries, once, to spells: one player's balls in one over against one kind of opponent."""
+"""Reduce a year's deliveries, once, to spells: the balls of one over between one batter and one bowler."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, fields, replace
+from typing import Any, Self
 
 import numpy as np
 import pyarrow as pa
-from numpy.typing import NDArray
+import pyarrow.compute as pc
 
 from eigenscout.core.cohort import Cohort
-from eigenscout.core.matches import Match
-from eigenscout.sports.cricket.features.catalogue import COUNTS, OPPONENTS
-from eigenscout.sports.cricket.rules import Scoring
+from eigenscout.core.matches import Match, RowLoader
+from eigenscout.sports.cricket.competitions import current_name
+from eigenscout.sports.cricket.facts import UNKNOWN
+from eigenscout.sports.cricket.features.arrays import COHORT, ELSEWHERE, OPPONENT_KINDS, Flags, Groups, Indices
+from eigenscout.sports.cricket.features.discipline import Discipline
+from eigenscout.sports.cricket.rules import PHASES, Scoring
 
-Indices = NDArray[np.integer[Any]]
-Floats = NDArray[np.float64]
+WICKETS = 10
+REQUIRED_RATES = (4, 5.5, 7, 8.5, 10, 12)  # runs an over, which part a chase into bands
 
-OPPONENT_KINDS = 3  # the two in OPPONENTS, then unknown
-
-_SCORED = ("match", "over", "batter", "bowler", "batter_runs", "non_boundary", "wides")
-DELIVERY_COLUMNS = {
-    "batting": (*_SCORED, "innings", "dismissals"),
-    "bowling": (*_SCORED, "noballs", "bowler_wickets"),
+_COLUMNS = {
+    "matches": ("match", "venue", "target"),
+    "cards": ("match", "player_id", "player", "team"),
+    "wickets": ("match", "ball", "player_out", "kind"),
+    "deliveries": (
+        *("match", "innings", "over", "batter", "non_striker", "bowler"),
+        *("batter_runs", "total_runs", "non_boundary", "wides", "noballs", "dismissals"),
+    ),
 }
-_LISTED = ("match", "player_id", "player", "team")
-CARD_COLUMNS = {"batting": (*_LISTED, "innings", "dismissals"), "bowling": (*_LISTED, "bowling_innings")}
 
 
 @dataclass(frozen=True)
-class Cards:
-    """A row per listed player and match, in match order."""
+class _Columns:
+    def head(self, rows: int) -> Self:
+        return replace(self, **{field.name: getattr(self, field.name)[:rows] for field in fields(self)})
 
-    match: Indices  # a position among the year's matches
-    side: Indices  # 0 in the cohort, 1 in another league
-    player: Indices  # a position in OverTotals.ids
-    league: Indices  # a position in OverTotals.leagues
-    took_part: NDArray[np.bool_]
-    wickets_down: Indices  # when the batter first took strike
+
+@dataclass(frozen=True)
+class Cards(_Columns):
+    """A row per match and listed player, in match order."""
+
+    match: Indices
+    venue: Indices
+    league: Indices
+    side: Indices
+    player: Indices
+    took_part: Flags
+    position: Indices  # the wickets down when the player came in to bat
     names: pa.Table  # player and team
 
 
 @dataclass(frozen=True)
-class OverTotals:
-    """In card order, so the year up to any day is a prefix of every column."""
+class Spells(_Columns):
+    """In card order. The state of the innings is that before the first ball."""
 
-    ids: NDArray[np.str_]
-    leagues: NDArray[np.str_]
-    cards: Cards
     card: Indices
+    opponent: Indices  # a player
+    cell: Indices
     over: Indices
-    opponent: Indices
-    counts: NDArray[np.int16]  # (balls then COUNTS, spells)
+    wickets_down: Indices
+    chase: Indices  # 0 when setting a target, or else the band of the required rate
+    balls: Indices
+    counts: Indices  # (spells, counts)
 
 
-def total(groups: Indices, size: int, amounts: NDArray[Any]) -> Floats:
-    """Sum each row of `amounts` by group: (rows, size)."""
-    return np.array([np.bincount(groups, row, size) for row in amounts], np.float64)
+@dataclass(frozen=True)
+class Year:
+    """Players, leagues and venues are numbered as they first appear, so later matches only add to the end."""
+
+    ids: list[str]
+    leagues: list[str]
+    cards: Cards
+    spells: Spells
+
+    def head(self, matches: int) -> Self:
+        """The year as it stood after so many matches."""
+        cards = self.cards.head(int(np.searchsorted(self.cards.match, matches)))
+        spells = self.spells.head(int(np.searchsorted(self.spells.card, len(cards.match))))
+        ids, leagues = self.ids[: cards.player.max() + 1], self.leagues[: cards.league.max() + 1]
+        return replace(self, ids=ids, leagues=leagues, cards=cards, spells=spells)
 
 
-def reduce_to_spells(
-    kind: str,
+def read_years(
+    years: Sequence[Sequence[Match]], load: RowLoader, discipline: Discipline, cohort: Cohort, styles: Mapping[str, str]
+) -> Iterator[Year]:
+    """All in one read, since each read has a fixed cost. `styles` gives each known opponent's style."""
+    matches = [match for year in years for match in year]
+    columns = _COLUMNS | {"cards": (*_COLUMNS["cards"], discipline.innings)}
+    tables = {name: load(matches, name, wanted) for name, wanted in columns.items()}
+    edges = np.cumsum([0, *map(len, years)])
+    row_edges = {name: np.searchsorted(table["match"].to_numpy(), edges) for name, table in tables.items()}
+    for at, year in enumerate(years):
+        rows = {}
+        for name, table in tables.items():
+            piece = table[row_edges[name][at] : row_edges[name][at + 1]]
+            rows[name] = piece.set_column(0, "match", pa.array(piece["match"].to_numpy() - edges[at]))
+        yield _reduce(year, rows, discipline, cohort, styles)
+
+
+def _reduce(
     matches: Sequence[Match],
-    cards: pa.Table,
-    deliveries: pa.Table,
-    *,
+    rows: Mapping[str, pa.Table],
+    discipline: Discipline,
     cohort: Cohort,
-    overs: int,
     styles: Mapping[str, str],
-) -> OverTotals:
-    """`styles` gives each known opponent's kind. Overs past `overs` count as the last one."""
-    column = {name: deliveries[name].to_numpy() for name in DELIVERY_COLUMNS[kind]}
-    start = cards["match"][0].as_py()
-    match = cards["match"].to_numpy() - start
+) -> Year:
+    listed, facts, wickets = rows["cards"], rows["matches"], rows["wickets"]
+    ball = {name: rows["deliveries"][name].to_numpy() for name in _COLUMNS["deliveries"]}
+    match = listed["match"].to_numpy()
     first_card = np.searchsorted(match, np.arange(len(matches) + 1))
-    offset = first_card[column["match"] - start]
-    own, other = ("batter", "bowler") if kind == "batting" else ("bowler", "batter")
-    card = offset + column[own]
+    ball["non_striker"] = np.where(ball["non_striker"] == UNKNOWN, ball["batter"], ball["non_striker"])
+    for name in ("batter", "non_striker", "bowler"):
+        ball[name] = first_card[ball["match"]] + ball[name]
+    ball |= _innings_state(ball, facts["target"].to_numpy(), cohort.format)
 
-    ids, player = _encode(cards["player_id"])
-    codes = {name: code for code, name in enumerate(OPPONENTS[kind])}
-    style = np.array([codes.get(styles.get(one, ""), OPPONENT_KINDS - 1) for one in ids])
-    key = (card * overs + column["over"].clip(max=overs - 1)) * OPPONENT_KINDS + style[player][offset + column[other]]
-
-    took_part = cards["innings" if kind == "batting" else "bowling_innings"].to_numpy() > 0
-    # A card's last spell. One who was run out without facing gets an empty spell.
-    last_key = np.arange(len(match)) * overs * OPPONENT_KINDS
-    np.maximum.at(last_key, card, key)
-    keys, inverse = np.unique(np.concatenate([key, last_key[took_part]]), return_inverse=True)
-    amounts = _amounts(kind, Scoring(column))
-    counts = np.zeros((1 + len(COUNTS[kind]), len(keys)), np.int16)
-    for row, name in enumerate(("balls", *COUNTS[kind])):
-        if name in amounts:
-            counts[row] = np.bincount(inverse[: len(key)], amounts[name], len(keys))
-        else:  # the batter who is out may be the non-striker, so dismissals come from the cards
-            counts[row, inverse[len(key) :]] = cards["dismissals"].to_numpy()[took_part]
-
-    leagues, league = _leagues(matches, match, first_card, cards["team"])
-    wickets_down = _wickets_down(column, card, len(match)) if kind == "batting" else np.zeros(len(match), np.int8)
-    side = np.array([not cohort.holds(one) for one in matches], np.intp)[match]
-    listed = Cards(match, side, player, league, took_part, wickets_down, cards.select(["player", "team"]))
-    spell_card, over, opponent = np.unravel_index(keys, (len(match), overs, OPPONENT_KINDS))
-    return OverTotals(
-        np.array(ids),
-        leagues,
-        listed,
-        spell_card.astype(np.int32),
-        over.astype(np.int8),
-        opponent.astype(np.int8),
-        counts,
+    position = np.full(len(match), WICKETS - 1)
+    for name in ("batter", "non_striker"):
+        np.minimum.at(position, ball[name], ball["wickets_down"])
+    ids, player = _encode(listed["player_id"])
+    leagues, league = _leagues(matches, match, first_card, listed["team"])
+    # Cricsheet adds the city to a ground's name in some matches only.
+    _, venue = _encode(pc.replace_substring_regex(facts["venue"], ",.*", ""))
+    side = np.array([COHORT if cohort.holds(one) else ELSEWHERE for one in matches])
+    took_part = listed[discipline.innings].to_numpy() > 0
+    cards = Cards(
+        match, venue[match], league, side[match], player, took_part, position, listed.select(["player", "team"])
     )
 
-
-def _amounts(kind: str, scoring: Scoring) -> dict[str, NDArray[Any]]:
-    hits = {"boundaries": scoring.four | scoring.six, "sixes": scoring.six}
-    if kind == "batting":
-        return hits | {"balls": scoring.faced, "runs": scoring.batter_runs, "dots": scoring.batter_dot}
-    return hits | {
-        "balls": scoring.bowled,
-        "runs": scoring.conceded,
-        "dots": scoring.bowler_dot,
-        "outs": scoring.bowler_wickets,
-        "extras": scoring.bowler_extras,
-    }
+    kinds = {name: kind for kind, name in enumerate(discipline.opponent_styles)}
+    kind = np.array([kinds.get(styles.get(one, ""), OPPONENT_KINDS - 1) for one in ids])
+    counted = pc.is_in(wickets["kind"], pa.array(discipline.wicket_kinds))
+    wickets = wickets.filter(pc.and_(counted, pc.not_equal(wickets["player_out"], UNKNOWN)))
+    wicket_match = wickets["match"].to_numpy()
+    wicket_ball = np.searchsorted(ball["match"], wicket_match) + wickets["ball"].to_numpy()
+    player_out = first_card[wicket_match] + wickets["player_out"].to_numpy()
+    return Year(ids, leagues, cards, _spells(discipline, ball, wicket_ball, player_out, player, kind))
 
 
-def _wickets_down(column: Mapping[str, Indices], card: Indices, cards: int) -> Indices:
-    innings = column["match"].astype(np.int64) * 128 + column["innings"]
-    before = np.cumsum(column["dismissals"]) - column["dismissals"]
-    opens = np.diff(innings, prepend=-1) != 0
-    fallen = before - np.maximum.accumulate(before * opens)
-    down = np.full(cards, 9)
-    np.minimum.at(down, card, fallen)
-    return down.astype(np.int8)
+def _innings_state(ball: Mapping[str, Indices], target: Indices, format_: str) -> dict[str, Indices]:
+    """The over, phase, wickets down and chase before each delivery. A format without phases is one long over."""
+    opens = (np.diff(ball["match"], prepend=-1) != 0) | (np.diff(ball["innings"], prepend=0) != 0)
+
+    def so_far(amounts: Indices) -> Indices:
+        before = np.cumsum(amounts) - amounts
+        return np.asarray(before - np.maximum.accumulate(before * opens))
+
+    state = {"wickets_down": so_far(ball["dismissals"]).clip(max=WICKETS - 1)}
+    if not (phases := PHASES.get(format_)):
+        return state | dict.fromkeys(("over", "phase", "chase"), np.zeros(len(opens), np.int8))
+    over, to_get = ball["over"].clip(max=phases.overs - 1), target[ball["match"]]
+    required = (to_get - so_far(ball["total_runs"])) / (phases.overs - over)
+    chase = np.where((ball["innings"] == 2) & (to_get > 0), 1 + np.digitize(required, REQUIRED_RATES), 0)
+    return state | {"over": over, "phase": np.digitize(over, [phases.middle, phases.death]), "chase": chase}
+
+
+def _spells(
+    discipline: Discipline,
+    ball: Mapping[str, Indices],
+    wicket_ball: Indices,
+    player_out: Indices,
+    player: Indices,
+    opponent_kind: Indices,
+) -> Spells:
+    # A wicket is an event of its own, beside its delivery, because the batter who is out may be the non-striker.
+    deliveries = len(ball["over"])
+    delivery = np.concatenate([np.arange(deliveries), wicket_ball])
+    involved = {"batter": np.concatenate([ball["batter"], player_out]), "bowler": ball["bowler"][delivery]}
+    card, opponent = involved[discipline.player], player[involved[discipline.opponent]]
+    scoring = Scoring(ball)
+    amounts = np.zeros((len(delivery), 1 + len(discipline.counts)), np.int8)
+    for column, rule in enumerate((discipline.balls, *discipline.rules.values())):
+        amounts[:deliveries, column] = (scoring.four | scoring.six) if rule == "boundary" else getattr(scoring, rule)
+    amounts[deliveries:, -1] = 1
+
+    keys = (card, opponent, ball["over"][delivery], ball["wickets_down"][delivery])
+    key = np.ravel_multi_index(keys, [int(part.max(initial=0)) + 1 for part in keys])
+    _, first, spell = np.unique(key, return_index=True, return_inverse=True)
+    totals, start = Groups(spell).sum(amounts).astype(np.int16), delivery[first]
+    return Spells(
+        card=card[first].astype(np.int32),
+        opponent=opponent[first],
+        cell=(ball["phase"][start] * OPPONENT_KINDS + opponent_kind[opponent[first]]).astype(np.int16),
+        over=ball["over"][start].astype(np.int16),
+        wickets_down=ball["wickets_down"][start].astype(np.int16),
+        chase=ball["chase"][start].astype(np.int16),
+        balls=totals[:, 0],
+        counts=totals[:, 1:],
+    )
 
 
 def _leagues(
     matches: Sequence[Match], match: Indices, first_card: Indices, teams: pa.ChunkedArray
-) -> tuple[NDArray[np.str_], Indices]:
+) -> tuple[list[str], Indices]:
     """A card's league is its competition. Tours are too short and uneven, so there it is the opposing country."""
     team_names, team = _encode(teams)
     opposition = team[first_card[match]] + team[first_card[match + 1] - 1] - team
-    labels = np.array([f"v {name}" for name in team_names] + [one.competition for one in matches])
+    labels = pa.array([f"v {name}" for name in team_names] + [current_name(one.competition) for one in matches])
     international = np.array([one.international for one in matches])
-    used, label = np.unique(np.where(international[match], opposition, len(team_names) + match), return_inverse=True)
-    leagues, league = np.unique(labels[used], return_inverse=True)
-    return leagues, league[label]
+    return _encode(pa.chunked_array([labels.take(np.where(international[match], opposition, len(team_names) + match))]))
 
 
-def _encode(texts: pa.ChunkedArray) -> tuple[list[str], Indices]:
-    encoded = texts.cast(pa.string()).combine_chunks().dictionary_encode()
+def _encode(texts: pa.ChunkedArray) -> tuple[list[Any], Indices]:
+    encoded = texts.cast(pa.string()).fill_null("").combine_chunks().dictionary_encode()
     return encoded.dictionary.to_pylist(), encoded.indices.to_numpy()

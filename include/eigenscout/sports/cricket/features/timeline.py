@@ -1,46 +1,49 @@
 """A batting or bowling model's feature table on any day."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
-from itertools import chain
+from functools import lru_cache
 
 import numpy as np
 import pyarrow as pa
-from numpy.typing import NDArray
 
 from eigenscout.core.cohort import Cohort
 from eigenscout.core.features import FeatureTable, FittedRows
-from eigenscout.core.matches import Finding, Match, RowLoader
+from eigenscout.core.matches import Match, RowLoader
 from eigenscout.errors import ConfigError, TooLittleDataError
-from eigenscout.sports.cricket.cohorts import resolve_competitions
+from eigenscout.sports.cricket.competitions import current_name
+from eigenscout.sports.cricket.features import findings
 from eigenscout.sports.cricket.features.archive import Archive
-from eigenscout.sports.cricket.features.catalogue import CATALOGUE, CONVENTIONS, OPPONENTS, PHASE_NAMES, Formula
+from eigenscout.sports.cricket.features.arrays import COHORT, OVERALL, Flags, ratio
+from eigenscout.sports.cricket.features.catalogue import PHASE_NAMES, CricketFeature
+from eigenscout.sports.cricket.features.discipline import DISCIPLINES
 from eigenscout.sports.cricket.features.estimates import Estimates
 from eigenscout.sports.cricket.features.evidence import gather
+from eigenscout.sports.cricket.features.figures import Figures
 from eigenscout.sports.cricket.features.identity import identify
-from eigenscout.sports.cricket.features.roles import batting_roles, bowling_roles
-from eigenscout.sports.cricket.features.spells import Indices
-from eigenscout.sports.cricket.features.window import Window
+from eigenscout.sports.cricket.features.impact import impact
+from eigenscout.sports.cricket.features.par import YearTotals
+from eigenscout.sports.cricket.features.roles import Habits
 from eigenscout.sports.cricket.players import PlayersTable
+from eigenscout.sports.cricket.profiles import Profiles
 from eigenscout.sports.cricket.rules import PHASES
-from eigenscout.sports.cricket.settings import ALL_LEAGUES, CricketModel
+from eigenscout.sports.cricket.settings import CricketModel
 
-YEARLY_FADE = 0.75  # the weight of a year against the one after it
 FEWEST_FITTED = 3
-LOW_STYLE_COVERAGE = 0.8
-UNEVEN_LEVELS = 0.1  # the standard deviation, in runs a ball, of the strength of fitted players' leagues
+# A player who is near the line between two roles would cross it night after night. So the roles of fitted
+# players are reviewed on a year's first match day, and then after every so many: three more times in an IPL season.
+ROLE_REVIEW_DAYS = 18
 
 
 @dataclass(frozen=True)
 class _Day:
-    played: dict[int, list[Match]]
-    window: Window
+    window: dict[int, list[Match]]
+    years: dict[int, YearTotals]
     estimates: Estimates
-    features: tuple[Formula, ...]
-    balls: Indices
-    fitted: NDArray[np.bool_]
+    features: tuple[CricketFeature, ...]
+    obstacles: dict[str, str]  # why each of the other wanted features is left out
+    fitted: Flags
 
 
 class CricketTimeline:
@@ -53,23 +56,27 @@ class CricketTimeline:
         load: RowLoader,
         players: PlayersTable | None,
     ) -> None:
-        self._name, self._model, self._cohort, self._admitted, self._players = name, model, cohort, matches, players
-        styles = {} if players is None else players.bowling if model.kind == "batting" else players.batting
-        self._archive = Archive(model, cohort, matches, load, styles)
-        known = CATALOGUE[model.kind]
+        self._name, self._model, self._cohort = name, model, cohort
+        self._discipline = discipline = DISCIPLINES[model.kind]
+        styles = {"batter": players.batting, "bowler": players.bowling} if players else {"batter": {}, "bowler": {}}
+        self._styles, self._has_styles = styles[discipline.player], any(styles.values())
+        self._archive = Archive(model, cohort, matches, load, styles[discipline.opponent])
+        known = discipline.features
         self._wanted = [known[name] for name in model.features] or [one for one in known.values() if one.default]
+        self._on = lru_cache(6)(self._estimate)
         self.matches = self._archive.matches
-        self.convention = CONVENTIONS[model.kind]
+        self._profiles = Profiles(self.matches, load, players)
+        self.convention = discipline.convention
 
     def window_start(self, day: date) -> date:
-        return min((matches[0].day for matches in self._archive.played(day).values()), default=day)
+        return min((matches[0].day for matches in self._archive.window(day).values()), default=day)
 
     def fitted_rows(self, day: date) -> FittedRows:
         today = self._on(day)
         if today is None or not today.features:
             return FittedRows(tuple(feature.name for feature in self._wanted), np.empty((0, len(self._wanted))))
         names = tuple(feature.name for feature in today.features)
-        return FittedRows(names, today.estimates.value(today.features)[today.fitted])
+        return FittedRows(names, Figures(today.estimates, today.features).value[today.fitted])
 
     def table(self, day: date) -> FeatureTable:
         today = self._on(day)
@@ -82,36 +89,48 @@ class CricketTimeline:
                 f"Model '{self._name}' needs {FEWEST_FITTED} players with {self._model.min_balls} balls or more, "
                 f"and by {day} it has {fitted}. Lower `min_balls`, or add matches."
             )
-        left_out = tuple(self._left_out(today.estimates))
-        if not today.features:
+        estimates, features = today.estimates, today.features
+        left_out = tuple(findings.features_left_out(today.obstacles))
+        if not features:
             reasons = " ".join(finding.detail for finding in left_out)
             raise ConfigError(f"Model '{self._name}' has no feature to fit. {reasons} Choose other `features`.")
+        own = {year: list(filter(self._cohort.holds, matches)) for year, matches in today.window.items()}
+        own = {year: matches for year, matches in own.items() if matches}
+        figures = Figures(estimates, features)
+        noise = figures.noise()
         return FeatureTable(
             model=self._name,
-            features=today.features,
-            players=self._players_of(today),
-            raw=today.estimates.raw(today.features),
-            value=today.estimates.value(today.features),
-            noise=today.estimates.noise(today.features),
-            findings=(*left_out, *self._unknown_styles(today), *self._absent_leagues(today, day), *_uneven(today)),
+            features=features,
+            players=self._players(today, own[max(own)], day),
+            raw=figures.raw(estimates.evidence.scorecard),
+            raw_elsewhere=figures.raw(estimates.evidence.elsewhere) if self._model.other_leagues else None,
+            value=figures.value,
+            above_par=figures.above_par,
+            samples=figures.samples(),
+            noise=noise,
+            reliability=figures.reliability(noise, today.fitted),
+            last_match_day=own[max(own)][-1].day,
+            findings=(
+                *left_out,
+                *findings.unknown_styles(estimates, features),
+                *findings.thin_leagues(self._archive.other_leagues, today.window, today.years),
+            ),
             sample_unit="balls",
-            scope=self._scope(today, day),
+            scope=self._scope(own),
         )
 
-    def _on(self, day: date) -> _Day | None:
-        if not (played := self._archive.played(day)):
+    def _estimate(self, day: date) -> _Day | None:
+        window, years = self._archive.window(day), self._archive.totals(day)
+        if not any(years[year].balls[:, COHORT].any() for year in window):
             return None
-        window = self._archive.window(played)
-        if not any(year.counts[0, 0].any() for year in window.sums):
-            return None
-        fade = YEARLY_FADE if self._model.recency else 1.0
-        evidence = gather(window, [fade ** (max(played) - year) for year in played], adjust=self._model.adjust)
-        estimates = Estimates(evidence, self._model)
-        features = tuple(feature for feature in self._wanted if not self._obstacle(feature, estimates))
-        balls = evidence.scorecard[0].sum(axis=1).astype(np.int64)
-        return _Day(played, window, estimates, features, balls, (balls >= self._model.min_balls) & ~evidence.visitor)
+        evidence = gather(years, min(window), self._model)
+        estimates = Estimates(evidence, self._model, self._styles)
+        obstacles = {one.name: obstacle for one in self._wanted if (obstacle := self._obstacle(one, estimates))}
+        features = tuple(feature for feature in self._wanted if feature.name not in obstacles)
+        fitted = (evidence.scorecard.balls[:, OVERALL] >= self._model.min_balls) & ~evidence.visitor
+        return _Day(window, years, estimates, features, obstacles, fitted)
 
-    def _obstacle(self, feature: Formula, estimates: Estimates) -> str | None:
+    def _obstacle(self, feature: CricketFeature, estimates: Estimates) -> str | None:
         """Why a feature cannot be worked out, if so."""
         if feature.split in PHASE_NAMES and self._cohort.format not in PHASES:
             return f"The format {self._cohort.format} has no phases"
@@ -119,61 +138,38 @@ class CricketTimeline:
             return None
         if feature.split in PHASE_NAMES:
             return f"No ball has been bowled in the {PHASE_NAMES[feature.split]} yet"
-        if self._players is None:
+        if not self._has_styles:
             return "There is no players table (--players)"
         return "The players table knows no such opponent in these matches"
 
-    def _left_out(self, estimates: Estimates) -> Iterator[Finding]:
-        names = defaultdict(list)
-        for feature in self._wanted:
-            if obstacle := self._obstacle(feature, estimates):
-                names[obstacle].append(feature.name)
-        for obstacle, features in names.items():
-            yield Finding("features_left_out", f"{obstacle}, so these are left out: {', '.join(features)}.")
-
-    def _unknown_styles(self, today: _Day) -> Iterator[Finding]:
-        kinds = OPPONENTS[self._model.kind]
-        known = sum(map(today.estimates.share_of_balls, kinds))
-        if known < LOW_STYLE_COVERAGE and any(feature.split in kinds for feature in today.features):
-            detail = f"The players table tells {' from '.join(kinds)} on only {known:.0%} of balls. Add newer players."
-            yield Finding("unknown_styles", detail)
-
-    def _absent_leagues(self, today: _Day, day: date) -> Iterator[Finding]:
-        """A finding and not an error, since a backfill may reach back to before a league began."""
-        wanted = [name for name in self._model.other_leagues if name.casefold() != ALL_LEAGUES]
-        if not wanted:
-            return
-        examples = {(m.competition, m.international): m for m in chain.from_iterable(today.played.values())}
-        seen = set().union(*map(self._archive.asked_by, examples.values()))
-        for name in (name for name in wanted if name.casefold() not in seen):
-            detail = f"'{name}' has no {self._cohort.gender} {self._cohort.format} match in these years."
-            try:
-                resolve_competitions([name], [match for match in self._admitted if match.day <= day])
-            except ConfigError as error:
-                detail = str(error)
-            yield Finding("other_leagues", detail)
-
-    def _scope(self, today: _Day, day: date) -> str:
-        years = self._archive.cohort_years(day)
-        names = {match.competition for year in years for match in today.played[year] if self._cohort.holds(match)}
+    def _scope(self, own: dict[int, list[Match]]) -> str:
+        names = {current_name(match.competition) for matches in own.values() for match in matches}
         whom = " + ".join(sorted(names)) if len(names) <= 3 else str(self._cohort)
-        return f"{whom}, {years[0]}" + (f"–{years[-1] % 100:02}" if len(years) > 1 else "")
+        return f"{whom}, {min(own)}" + (f"–{max(own) % 100:02}" if len(own) > 1 else "")
 
-    def _players_of(self, today: _Day) -> pa.Table:
-        columns = identify(today.window, today.estimates.evidence, list(today.played.values()))
-        columns |= {"balls": pa.array(today.balls), "fitted": pa.array(today.fitted)}
+    def _players(self, today: _Day, this_year: Sequence[Match], day: date) -> pa.Table:
+        evidence = today.estimates.evidence
+        balls = evidence.scorecard.balls[:, OVERALL].astype(np.int64)
+        columns = identify(evidence, today.window, today.years)
+        columns |= {"balls": pa.array(balls), "fitted": pa.array(today.fitted)}
         if self._model.other_leagues:
-            columns["balls_elsewhere"] = pa.array(today.estimates.evidence.all_balls.astype(np.int64) - today.balls)
+            columns["balls_elsewhere"] = pa.array(evidence.elsewhere.balls[:, OVERALL].astype(np.int64))
         if self._cohort.format in PHASES:
-            roles = batting_roles if self._model.kind == "batting" else bowling_roles
-            columns["role"] = pa.array(roles(today.estimates), pa.string(), mask=today.balls == 0)
-        return pa.table(columns)
+            review = self._on(sorted({match.day for match in this_year})[::ROLE_REVIEW_DAYS][-1]) or today
+            reviewed = zip(self._roles(review).items(), review.fitted, strict=True)
+            roles = self._roles(today) | dict(role for role, fitted in reviewed if fitted)
+            columns["role"] = pa.array([roles[player] for player in evidence.ids], pa.string(), mask=balls == 0)
+        value, error = impact(today.estimates, (today.years[year].year for year in today.window), self._cohort.format)
+        columns |= {"impact": pa.array(value, mask=balls == 0), "impact_se": pa.array(error, mask=balls == 0)}
+        return pa.table(columns | self._profiles.columns(pa.table(columns), day))
 
-
-def _uneven(today: _Day) -> Iterator[Finding]:
-    if today.estimates.evidence.level[today.fitted].std() > UNEVEN_LEVELS:
-        yield Finding(
-            "uneven_leagues",
-            "These competitions or countries differ widely in strength. Values are as against their average, "
-            "and so can be far from the scorecard. Choose a `competition` for a closer field.",
+    def _roles(self, today: _Day) -> dict[str, str]:
+        estimates, usage = today.estimates, today.estimates.evidence.usage
+        habits = Habits(
+            phase_use=ratio(estimates.shares.value, [estimates.share_of_balls(phase) for phase in PHASE_NAMES]),
+            rates=dict(zip(self._discipline.counts, estimates.shrunk.expected[:, OVERALL].T, strict=True)),
+            makeshift=estimates.shrunk.skills.makeshift,
+            cohort_balls=usage.balls[:, OVERALL] * ~estimates.evidence.visitor,
+            styles=estimates.styles,
         )
+        return dict(zip(estimates.evidence.ids, self._discipline.roles(habits), strict=True))
