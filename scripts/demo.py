@@ -15,7 +15,7 @@ from eigenscout.core.digest import digest
 from eigenscout.core.settings import Source
 from eigenscout.core.text import labelled
 from eigenscout.errors import ConfigError, EigenscoutError
-from eigenscout.ingest.ledger import read_ledger
+from eigenscout.ingest.ledger_file import read_ledger
 from eigenscout.pipeline.nightly import Run
 from eigenscout.pipeline.summary import describe_run
 from eigenscout.store import Store
@@ -106,7 +106,7 @@ def _run_dag(log: Path) -> Run:
         upgradedb()
         get_listener_manager().add_listener(reporter)  # type: ignore[no-untyped-call]
         dag: Any = DagBag(ROOT / "dags" / "eigenscout_nightly.py").dags["eigenscout_nightly"]
-        run = dag.test(logical_date=None)
+        run = dag.test(logical_date=None, run_conf={"new_store": True})  # the demo's stores may be deleted at will
     finally:
         sys.stdout, sys.stderr = terminal, errors
     if run.state != "success":
@@ -144,7 +144,7 @@ class _Reporter:
 
     @hookimpl
     def on_task_instance_failed(self, task_instance: Any, error: object) -> None:
-        self.error = error
+        self.error = self.error or error
         self._show(task_instance, "failed")
 
     def _show(self, task_instance: Any, state: str) -> None:

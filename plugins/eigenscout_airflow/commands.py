@@ -28,8 +28,9 @@ def resolve_connections(config: Config, *, s3: bool, databases: bool) -> Config:
 
 def _export(conn_id: str) -> bool:
     """Outside a task, hooks see the environment but not Airflow's database. Returns whether the connection exists."""
-    from airflow.exceptions import AirflowNotFoundException
+
     from airflow.models.connection import Connection
+    from airflow.sdk.exceptions import AirflowNotFoundException
 
     with suppress(AirflowNotFoundException):
         os.environ[f"AIRFLOW_CONN_{conn_id.upper()}"] = Connection.get_connection_from_secrets(conn_id).as_json()

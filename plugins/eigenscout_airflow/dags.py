@@ -3,11 +3,12 @@
 from datetime import timedelta
 from typing import Any
 
-from airflow.sdk import DAG, Asset, CronTriggerTimetable, XComArg
+from airflow.providers.standard.operators.empty import EmptyOperator
+from airflow.sdk import DAG, Asset, CronTriggerTimetable, TriggerRule, XComArg
 
 from eigenscout.config import Config
 from eigenscout_airflow import forms
-from eigenscout_airflow.notifications import failure_notifiers, late_alerts
+from eigenscout_airflow.notifications import failure_notifiers, late_alerts, quarantine_callbacks
 from eigenscout_airflow.operators import (
     AnnounceOperator,
     CheckBackfillOperator,
@@ -19,9 +20,10 @@ from eigenscout_airflow.operators import (
     PublishOperator,
     ValidateOperator,
 )
-from eigenscout_airflow.project import ASSET_NAME, BACKFILL_DAG_ID, NIGHTLY_DAG_ID
+from eigenscout_airflow.project import ASSET_NAME, BACKFILL_DAG_ID, DAG_TAG, NIGHTLY_DAG_ID
 
 _AS_OF = "{{ params.as_of or '' }}"
+_ACCEPT_WITHDRAWALS = "{{ params.accept_withdrawals }}"
 _CHANGE_COHORT = "{{ params.change_cohort }}"
 
 
@@ -31,7 +33,7 @@ def nightly_dag(config: Config, *, dag_id: str = NIGHTLY_DAG_ID, asset: str = AS
         dag_id,
         schedule=_timetable(config.airflow.schedule),
         description="Publish PCA feature tables from the latest matches.",
-        doc_md=forms.NIGHTLY_DOCS,
+        doc_md=forms.dag_docs(dag_id, forms.NIGHTLY_DOCS),
         params=forms.nightly_params(),
         deadline=late_alerts(config.airflow) or None,
         **_shared_settings(config),
@@ -41,7 +43,6 @@ def nightly_dag(config: Config, *, dag_id: str = NIGHTLY_DAG_ID, asset: str = AS
         fit = PCAOperator.partial(
             task_id="fit",
             config=config,
-            validate=False,  # `features` and `publish` run the gates, once for all the models
             map_index_template="{{ task.model }}",
         ).expand_kwargs(features.output)
         publish = PublishOperator(
@@ -51,9 +52,10 @@ def nightly_dag(config: Config, *, dag_id: str = NIGHTLY_DAG_ID, asset: str = AS
             folder=XComArg(features, "folder"),
             as_of=_AS_OF,
             change_cohort=_CHANGE_COHORT,
+            accept_withdrawals=_ACCEPT_WITHDRAWALS,
         )
-        announce = AnnounceOperator(task_id="announce", config=config, asset=Asset(asset))
-        validate >> features >> fit >> publish >> announce
+        done = EmptyOperator(task_id="done")  # a run takes its state from its last tasks, and `announce` hides failures
+        validate >> features >> fit >> publish >> [_announce(config, asset), done]
     return dag
 
 
@@ -63,7 +65,7 @@ def backfill_dag(config: Config, *, dag_id: str = BACKFILL_DAG_ID, asset: str = 
         dag_id,
         schedule=None,
         description="Publish every match day in a range of dates.",
-        doc_md=forms.BACKFILL_DOCS,
+        doc_md=forms.dag_docs(dag_id, forms.BACKFILL_DOCS),
         params=forms.backfill_params(),
         **_shared_settings(config),
     ) as dag:
@@ -73,11 +75,11 @@ def backfill_dag(config: Config, *, dag_id: str = BACKFILL_DAG_ID, asset: str = 
             task_id="publish",
             config=config,
             change_cohort=_CHANGE_COHORT,
+            accept_withdrawals=_ACCEPT_WITHDRAWALS,
             map_index_template="{{ task.days | first }} to {{ task.days | last }}",
         ).expand(days=plan.output)
         check = CheckBackfillOperator(task_id="check", problems=publish.output)
-        announce = AnnounceOperator(task_id="announce", config=config, asset=Asset(asset))
-        validate >> plan >> publish >> [check, announce]
+        validate >> plan >> publish >> [check, _announce(config, asset)]
     return dag
 
 
@@ -87,10 +89,21 @@ def _timetable(cron: str) -> CronTriggerTimetable | None:
 
 
 def _ingest_and_validate(config: Config) -> ValidateOperator:
-    ingest = IngestOperator(task_id="ingest", config=config, pre_execute=forms.refuse_unknown_conf)
-    return ValidateOperator(
-        task_id="validate", config=config, staged=ingest.output, accept_withdrawals="{{ params.accept_withdrawals }}"
+    ingest = IngestOperator(
+        task_id="ingest", config=config, new_store="{{ params.new_store }}", pre_execute=forms.refuse_unknown_conf
     )
+    return ValidateOperator(
+        task_id="validate",
+        config=config,
+        staged=ingest.output,
+        accept_withdrawals=_ACCEPT_WITHDRAWALS,
+        on_success_callback=quarantine_callbacks(config.airflow),
+    )
+
+
+def _announce(config: Config, asset: str) -> AnnounceOperator:
+    """It runs after a failure too: a rollback fails `publish`, and downstream DAGs must still hear of it."""
+    return AnnounceOperator(task_id="announce", config=config, asset=Asset(asset), trigger_rule=TriggerRule.ALL_DONE)
 
 
 def _shared_settings(config: Config) -> dict[str, Any]:
@@ -98,7 +111,7 @@ def _shared_settings(config: Config) -> dict[str, Any]:
     return {
         "catchup": False,
         "max_active_runs": 1,
-        "tags": ["eigenscout"],
+        "tags": [DAG_TAG],
         "default_args": {
             "owner": "eigenscout",
             "retries": config.airflow.retries,

@@ -1,11 +1,12 @@
-"""Tell Airflow's notifiers of a failed or late night."""
+"""Tell Airflow's notifiers of a failed or late night, and of a quarantine."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from datetime import timedelta
+from functools import partial
 from pkgutil import resolve_name
 from typing import Any
 
-from airflow.sdk import BaseNotifier, DeadlineAlert, DeadlineReference, SyncCallback
+from airflow.sdk import BaseNotifier, Context, DeadlineAlert, DeadlineReference, SyncCallback
 
 from eigenscout.config.airflow import AirflowSettings
 from eigenscout.errors import ConfigError
@@ -13,6 +14,16 @@ from eigenscout.errors import ConfigError
 
 def failure_notifiers(settings: AirflowSettings) -> list[BaseNotifier]:
     return [_build(one.notifier, one.kwargs) for one in settings.on_failure]
+
+
+def quarantine_callbacks(settings: AirflowSettings) -> list[Callable[[Context], None]]:
+    return [partial(_notify_quarantine, _build(one.notifier, one.kwargs)) for one in settings.on_quarantine]
+
+
+def _notify_quarantine(notifier: BaseNotifier, context: Any) -> None:
+    """Only in the run that found the files, and not on each night that they stay."""
+    if lines := context["task"].quarantined:
+        notifier({**context, "quarantine": "\n".join(lines)})
 
 
 def late_alerts(settings: AirflowSettings) -> list[DeadlineAlert]:

@@ -10,6 +10,7 @@ from eigenscout.config import Config, load_config
 NIGHTLY_DAG_ID = "eigenscout_nightly"
 BACKFILL_DAG_ID = "eigenscout_backfill"
 ASSET_NAME = "eigenscout_release"
+DAG_TAG = "eigenscout"  # by which the view finds the pipelines
 
 
 def project_config(root: Path | None = None) -> Config:

@@ -26,10 +26,14 @@ os.environ |= {
 
 @dataclass(frozen=True)
 class Ran:
+    run_id: str
     state: str
+    note: str | None
     tasks: dict  # each task instance by its id, or if mapped by "id label"
-    events: list  # the extras of its Asset events
+    events: list  # the extras of its events on the pipeline's named Asset
+    store_events: list  # the URIs of the stores on whose Assets it made an event
     xcoms: dict  # what each task returned
+    links: dict  # by task id and the link's class
 
     @property
     def states(self):
@@ -69,14 +73,15 @@ def configure(league, tmp_path, monkeypatch):
     return write
 
 
-@pytest.fixture
-def run_dag(dags_folder, monkeypatch):
+@pytest.fixture(scope="session")
+def run_dag(dags_folder):
     """Run a DAG to its end, by default without a logical date."""
     import time
     from unittest.mock import patch
 
     from airflow.dag_processing.dagbag import DagBag
     from airflow.models.asset import AssetEvent
+    from airflow.models.dagrun import DagRun
     from airflow.models.xcom import XComModel
     from airflow.utils.session import create_session
     from sqlalchemy import select
@@ -95,8 +100,13 @@ def run_dag(dags_folder, monkeypatch):
                 for one in done.get_task_instances(session=session)
             }
             events = session.scalars(select(AssetEvent).filter_by(source_dag_id=dag_id, source_run_id=done.run_id))
-            returned = select(XComModel).filter_by(dag_id=dag_id, run_id=done.run_id, key="return_value")
-            xcoms = {one.task_id: one.value for one in session.scalars(returned)}
-            return Ran(done.state, tasks, [event.extra for event in events], xcoms)
+            named, stores = [], []
+            for event in events:
+                stores.append(event.uri) if "://" in event.uri else named.append(event.extra)
+            pushed = session.scalars(XComModel.get_many(dag_ids=dag_id, run_id=done.run_id)).all()
+            xcoms = {one.task_id: one.value for one in pushed if one.key == "return_value"}
+            links = {(one.task_id, one.key[6:]): one.value for one in pushed if one.key.startswith("_link_")}
+            note = session.get(DagRun, done.id).note
+            return Ran(done.run_id, done.state, note, tasks, named, stores, xcoms, links)
 
     return run

@@ -1,6 +1,8 @@
 import copy
 import json
+import shutil
 from datetime import UTC, date, datetime, timedelta, timezone
+from importlib.metadata import version
 from pathlib import Path
 
 import pytest
@@ -8,12 +10,13 @@ import pytest
 from eigenscout import pipeline
 from eigenscout.config import with_options
 from eigenscout.errors import TransientError
-from eigenscout.pipeline import features, ingest, publish
+from eigenscout.pipeline import announce, features, ingest, publish
 from eigenscout.pipeline.backfill import backfill
 from eigenscout.pipeline.validate import validate
-from eigenscout.publish import commit
+from eigenscout.publish.rollback import rollback
 from eigenscout.simulation import write_zip
 from eigenscout.store import Store
+from tests.site import broken
 
 NIGHTLY = "eigenscout_nightly"
 
@@ -46,12 +49,13 @@ def test_a_night_publishes_what_the_command_line_does_and_the_next_is_quiet(conf
     config = configure()
     first = run_dag(NIGHTLY)
 
-    tasks = ["ingest", "validate", "features", "fit batting", "fit bowling", "publish", "announce"]
+    tasks = ["ingest", "validate", "features", "fit batting", "fit bowling", "publish", "announce", "done"]
     assert first.states == dict.fromkeys(tasks, "success")
     local = pipeline.run(with_options(config, store=tmp_path / "local")).outcome.release
     location = f"{config.store}/published/releases/{local.manifest.release_id}"
     assert {file.name: file.read_bytes() for file in Path(location).glob("*.parquet")} == local.contents()
-    assert first.events == [current(config) | {"location": location}]
+    assert first.events == [current(config) | {"location": location, "connection": None}]
+    assert first.store_events == [f"file://{config.store}"]
     assert first.xcoms["publish"] == location
     assert not list(Path(config.store).glob("private/work/*/*"))
 
@@ -81,10 +85,8 @@ def test_the_date_is_the_param_or_the_logical_date_or_run_after(configure, run_d
     assert current(config)["as_of"] == str(latest)
 
 
-@pytest.mark.parametrize(
-    ("table", "column", "failing"), [("feature_table", "average", "features"), ("scores", "score", "publish")]
-)
-def test_failed_validation_turns_the_run_red_and_publishes_nothing(configure, run_dag, table, column, failing):
+@pytest.mark.parametrize(("table", "column"), [("feature_table", "average"), ("scores", "score")])
+def test_failed_validation_turns_the_run_red_and_publishes_nothing(configure, run_dag, table, column):
     config = configure(f"""
         [[expectations]]
         table = "{table}"
@@ -95,8 +97,8 @@ def test_failed_validation_turns_the_run_red_and_publishes_nothing(configure, ru
     ran = run_dag(NIGHTLY)
 
     assert ran.state == "failed"
-    assert (ran.states[failing], ran.states["announce"]) == ("failed", "upstream_failed")
-    assert ran.tasks[failing].try_number == 1
+    assert (ran.states["publish"], ran.states["announce"]) == ("failed", "skipped")
+    assert ran.tasks["publish"].try_number == 1
     assert column in ran.reason
     assert ran.events == []
     assert not Path(config.store, "published").exists()
@@ -125,7 +127,7 @@ def test_withdrawals_need_their_param(configure, run_dag, league, tmp_path):
     validate(config)
     write_zip(dict(list(league.matches.items())[:-6]), tmp_path / "league.zip")
 
-    assert "--accept-withdrawals" in run_dag(NIGHTLY).reason
+    assert '"Accept withdrawals" (in the trigger form)' in run_dag(NIGHTLY).reason
     misspelt = run_dag(NIGHTLY, {"accept_withdrawls": True})
     assert misspelt.states["ingest"] == "failed"
     assert "Did you mean 'accept_withdrawals'?" in misspelt.reason
@@ -141,7 +143,7 @@ def test_another_cohort_needs_its_param(configure, run_dag, league, tmp_path):
     pipeline.run(configure("[models.batting]", "both.zip"))
     configure('[models.batting]\ncompetition = "Simulated Cup"', "both.zip")
 
-    assert "--change-cohort" in run_dag(NIGHTLY).reason
+    assert '"Change cohort" (in the trigger form)' in run_dag(NIGHTLY).reason
     assert run_dag(NIGHTLY, {"change_cohort": True}).state == "success"
 
 
@@ -169,24 +171,79 @@ def test_one_failed_fit_is_not_masked(configure, run_dag, monkeypatch):
 def test_crashes_after_the_commit_and_after_the_claim_lose_no_event(configure, run_dag, monkeypatch):
     config = configure()
     failing_once(monkeypatch, publish, "publish", after_its_work=True)
-    failing_once(monkeypatch, commit, "claim_announcement", after_its_work=True)
+    failing_once(monkeypatch, announce, "announce", after_its_work=True)
     # An event of an earlier test may name this very release.
     ran = run_dag(NIGHTLY, {"as_of": "2024-04-10"})
 
     assert (ran.state, ran.tasks["publish"].try_number, ran.tasks["announce"].try_number) == ("success", 2, 2)
     assert [event["release_id"] for event in ran.events] == [current(config)["release_id"]]
 
-    failing_once(monkeypatch, commit, "claim_announcement")
+    failing_once(monkeypatch, announce, "announce")
     again = run_dag(NIGHTLY, {"as_of": "2024-04-10"})
     assert (again.tasks["announce"].state, again.tasks["announce"].try_number, again.events) == ("skipped", 2, [])
 
 
-def test_a_pinned_release_turns_the_run_red(configure, run_dag, league):
+def test_after_a_rollback_the_run_is_red_and_downstream_dags_hear_of_it_once(configure, run_dag, league):
     config = configure()
     backfill(config, *match_days(league)[-2:])
-    commit.rollback(Store(config.store))
+    [bad] = run_dag(NIGHTLY).events
+    restored = rollback(Store(config.store)).manifest.release_id
+    ran = run_dag(NIGHTLY)
 
-    assert "eigenscout unpin" in run_dag(NIGHTLY).reason
+    assert ran.state == "failed"
+    assert "eigenscout unpin" in ran.reason
+    assert [event["release_id"] for event in ran.events] == [restored] != [bad["release_id"]]
+    assert run_dag(NIGHTLY).events == []
+
+
+def test_one_bad_file_is_told_of_once_and_starts_no_downstream_dag(configure, run_dag, league, tmp_path):
+    configure(f"""
+        [[airflow.on_quarantine]]
+        notifier = "tests.airflow.notifiers.FileNotifier"
+        kwargs = {{path = "{tmp_path}/told", text = "{{{{ dag.dag_id }}}}: {{{{ quarantine }}}}"}}
+    """)
+    *earlier, (match_id, newest) = league.matches.items()
+    write_zip(dict(earlier), tmp_path / "league.zip")
+    assert run_dag(NIGHTLY).note is None
+    write_zip({**dict(earlier), match_id: broken(newest)}, tmp_path / "league.zip")
+    found, after = run_dag(NIGHTLY), run_dag(NIGHTLY)
+
+    assert [(run.state, run.events, run.store_events) for run in (found, after)] == [("success", [], [])] * 2
+    [told] = (tmp_path / "told").read_text().splitlines()
+    for expected in (f"{NIGHTLY}: ", f"{match_id}.json", "innings 1", "total", "exclude_matches"):
+        assert expected in told
+    if version("apache-airflow") >= "3.4":
+        assert told.removeprefix(f"{NIGHTLY}: ") in found.note
+    assert after.note is None
+
+
+def test_a_store_that_is_gone_stops_the_run_until_a_new_one_is_asked_for(configure, run_dag):
+    config = configure()
+    run_dag(NIGHTLY)
+    shutil.rmtree(config.store)
+    ran = run_dag(NIGHTLY)
+
+    assert (ran.state, ran.states["ingest"]) == ("failed", "failed")
+    assert "disk may be temporary" in ran.reason
+    assert '"New store" (in the trigger form)' in ran.reason
+    assert not Path(config.store).exists()
+    assert run_dag(NIGHTLY, {"new_store": True}).state == "success"
+
+
+def test_workers_with_a_disk_each_stop_the_first_run(configure, run_dag, monkeypatch):
+    config, real = configure(), ingest.ingest
+
+    def on_another_disk(config):
+        staged = real(config)
+        shutil.rmtree(config.store)
+        return staged
+
+    monkeypatch.setattr(ingest, "ingest", on_another_disk)
+    ran = run_dag(NIGHTLY)
+
+    assert (ran.state, ran.states["validate"]) == ("failed", "failed")
+    assert "share" in ran.reason
+    assert not Path(config.store, "published").exists()
 
 
 def test_a_sheet_is_a_nightly_model(configure, run_dag, tmp_path):

@@ -48,7 +48,7 @@ def test_no_secret_is_serialized():
         assert "hunter2" not in serialized
 
 
-@pytest.mark.parametrize("when", ["on_failure", "on_late"])
+@pytest.mark.parametrize("when", ["on_failure", "on_late", "on_quarantine"])
 @pytest.mark.parametrize(
     ("notifier", "message"),
     [

@@ -70,11 +70,12 @@ def test_a_sheet_takes_its_settings_from_templates(run_dag, table, tmp_path):
         ({"options": {"exlude": "a"}}, "Did you mean 'exclude'?"),
         ({"as_of": "1 March"}, "'1 March' is not a date"),
         ({"conn_id": "absent"}, "Airflow has no connection 'absent'"),
-        ({"conn_id": "role"}, "sets role_arn"),
+        ({"source": None}, "needs one input"),
+        ({"feature_table": "batting.parquet"}, "needs one input"),
+        ({"source": None, "feature_table": "batting.parquet", "threshold": 0.5}, "sets threshold"),
     ],
 )
-def test_a_mistake_fails_at_once_with_its_message(run_dag, table, tmp_path, monkeypatch, fields, message):
-    monkeypatch.setenv("AIRFLOW_CONN_ROLE", json.dumps({"conn_type": "aws", "extra": {"role_arn": "arn:aws:iam::1:x"}}))
+def test_a_mistake_fails_at_once_with_its_message(run_dag, table, tmp_path, fields, message):
     table.to_parquet(tmp_path / "table.parquet")
     ran = run_dag("any_table", {"source": f"{tmp_path}/table.parquet", "out": f"{tmp_path}/out", **fields})
 

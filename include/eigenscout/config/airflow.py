@@ -21,6 +21,7 @@ class AirflowSettings(Section):
     retry_minutes: float = Field(5, ge=0, le=1440)
     late_after_minutes: float = Field(60, gt=0, le=10_080)
     on_failure: OneOrMany[Notification] = ()
+    on_quarantine: OneOrMany[Notification] = ()
     on_late: OneOrMany[Notification] = ()
 
     @model_validator(mode="after")

@@ -2,8 +2,9 @@
 
 from eigenscout_airflow.operators.announce import AnnounceOperator
 from eigenscout_airflow.operators.backfill import CheckBackfillOperator, PlanBackfillOperator, PublishDaysOperator
+from eigenscout_airflow.operators.ingest import IngestOperator, ValidateOperator
 from eigenscout_airflow.operators.pca import PCAOperator
-from eigenscout_airflow.operators.stages import FeaturesOperator, IngestOperator, PublishOperator, ValidateOperator
+from eigenscout_airflow.operators.publish import FeaturesOperator, PublishOperator
 
 __all__ = [
     "AnnounceOperator",

@@ -1,43 +1,62 @@
-"""The operator that emits the Asset event."""
+"""The operator that tells the rest of Airflow how the store stands."""
 
-from typing import Any
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
 
 from airflow.sdk import Asset, Context
 from airflow.sdk.exceptions import AirflowSkipException
 
+from eigenscout_airflow.assets import store_asset
 from eigenscout_airflow.credentials import with_credentials
+from eigenscout_airflow.metrics import report_metrics
 from eigenscout_airflow.operators.base import StoreOperator, plain_errors
+
+if TYPE_CHECKING:
+    from eigenscout.config import Config
+    from eigenscout.publish.release import Release
 
 
 class AnnounceOperator(StoreOperator):
-    """Emit an event on `asset` if the current release has changed since the last one. Otherwise, skip.
+    """Report metrics. Then, if the current figures have changed, emit an event on `asset` and on the store's Asset.
 
     The store decides which of several overlapping runs speaks. It remembers what was announced and not who
     committed, so a change is announced even if the task that made it died straight after.
     """
 
     def __init__(self, *, asset: Asset, **kwargs: Any) -> None:
-        super().__init__(inlets=[asset], outlets=[asset], **kwargs)
+        super().__init__(inlets=[asset], outlets=[asset, store_asset(kwargs["config"])], **kwargs)
         self.asset = asset
 
     @plain_errors()
     def execute(self, context: Context) -> None:
-        from eigenscout.publish.commit import claim_announcement
-        from eigenscout.publish.release import open_release
+        from eigenscout.pipeline.announce import announce
+
         from eigenscout.store import Store
 
         config = with_credentials(self.config)
-        store = Store(config.store, config.storage_options)
-        release = open_release(store)
-        release_id = release.manifest.release_id
-        if not (claim_announcement(store, release_id) or self._claim_was_lost(release_id, context)):
-            raise AirflowSkipException(f"{release_id} is still the current release.")
-        event = context["outlet_events"][self.asset]
-        event.extra = {"release_id": release_id, "as_of": str(release.manifest.as_of), "location": release.location}
+        report_metrics(Store(config.store, config.storage_options), self.asset.name)
+        if not (release := announce(config) or self._lost_claim(config, context)):
+            raise AirflowSkipException("There are no new figures to announce.")
+        self.log.info("Announcing %s, as of %s", release.manifest.release_id, release.manifest.as_of)
+        for asset in self.outlets:
+            context["outlet_events"][asset].extra = {
+                "release_id": release.manifest.release_id,
+                "as_of": str(release.manifest.as_of),
+                "location": release.location,
+                "connection": config.airflow.connection,
+            }
 
-    def _claim_was_lost(self, release_id: str, context: Context) -> bool:
+    def _lost_claim(self, config: Config, context: Context) -> Release | None:
         """An earlier try may have died between its claim and its success, which is when Airflow records the event."""
-        if context["ti"].try_number == 1:
-            return False
+        from eigenscout.pipeline.announce import announced
+
+        from eigenscout.publish.release import find_release
+        from eigenscout.store import Store
+
+        if context["ti"].try_number == 1 or not (claimed := announced(config)):
+            return None
         latest = context["inlet_events"][self.asset].ascending(False).limit(1)
-        return all((event.extra or {}).get("release_id") != release_id for event in latest)
+        if any((event.extra or {}).get("release_id") == claimed for event in latest):
+            return None
+        return find_release(Store(config.store, config.storage_options), claimed)

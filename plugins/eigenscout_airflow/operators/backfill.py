@@ -1,12 +1,18 @@
 """The operators that spread a range of dates over mapped tasks."""
 
+from __future__ import annotations
+
 from datetime import date
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from airflow.sdk import Context
 
 from eigenscout_airflow.credentials import with_credentials
 from eigenscout_airflow.operators.base import EigenscoutOperator, StoreOperator, plain_errors, read_day, read_flag
+from eigenscout_airflow.view.links import QualityLink
+
+if TYPE_CHECKING:
+    from eigenscout_airflow.lineage import Lineage
 
 MOST_SHARES = 16  # Airflow's default limit on the running tasks of one DAG run
 
@@ -30,23 +36,33 @@ class PlanBackfillOperator(StoreOperator):
 
 
 class PublishDaysOperator(StoreOperator):
-    """Publish one share of `days`. Returns those with too little data, each with the reason."""
+    """Build, fit and publish one share of `days`. Returns those that could not be, each with the reason."""
 
-    template_fields = ("days", "change_cohort")
+    template_fields = ("days", "change_cohort", "accept_withdrawals")
+    operator_extra_links = (QualityLink(),)
 
-    def __init__(self, *, days: Any, change_cohort: bool | str = False, **kwargs: Any) -> None:
+    def __init__(
+        self, *, days: Any, change_cohort: bool | str = False, accept_withdrawals: bool | str = False, **kwargs: Any
+    ) -> None:
         super().__init__(**kwargs)
         self.days = days
         self.change_cohort = change_cohort
+        self.accept_withdrawals = accept_withdrawals
 
     @plain_errors()
     def execute(self, context: Context) -> dict[str, str]:
         from eigenscout.pipeline.backfill import publish_days
 
         config, days = with_credentials(self.config), [read_day(day) for day in self.days]
-        results = publish_days(config, days, change_cohort=read_flag(self.change_cohort))
+        change, accept = read_flag(self.change_cohort), read_flag(self.accept_withdrawals)
+        results = publish_days(config, days, change_cohort=change, accept_withdrawals=accept)
         self.log.info("%d match days, %d built anew", len(results), sum(result.built for result in results))
         return {str(result.day): result.problem for result in results if result.problem}
+
+    def get_openlineage_facets_on_complete(self, _: object) -> Lineage:
+        from eigenscout_airflow import lineage
+
+        return lineage.lineage([lineage.matches(self.config)], lineage.history_tables(self.config))
 
 
 class CheckBackfillOperator(EigenscoutOperator):

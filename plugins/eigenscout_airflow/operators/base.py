@@ -1,17 +1,26 @@
 """What the operators share: when they retry, how they fail, and how they read rendered fields."""
 
-from collections.abc import Iterable, Iterator
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import UTC, date, datetime
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+import msgspec
 import pydantic
 from airflow.sdk import BaseOperator, Context, RetryDecision, RetryPolicy
 from airflow.sdk.exceptions import AirflowTaskTimeout
 
 from eigenscout.config import Config
-from eigenscout.core.text import printable
+from eigenscout.core.check import CheckResult, FailedChecksError
 from eigenscout.errors import ConfigError, EigenscoutError, TransientError
+from eigenscout_airflow.view.links import CHECKS_KEY
+from eigenscout_airflow.wording import for_airflow
+
+if TYPE_CHECKING:
+    from eigenscout.publish.manifest import Manifest
+    from eigenscout.publish.release import Release
 
 
 class RetryIfTransient(RetryPolicy):
@@ -28,13 +37,35 @@ class RetryIfTransient(RetryPolicy):
 
 class EigenscoutOperator(BaseOperator):
     ui_color = "#d6ecf3"
+    checks: Sequence[CheckResult] = ()  # what Great Expectations checked in this task
+    manifest: Manifest | None = None  # of the tables that this task wrote
 
     def __init__(self, *, retry_policy: RetryPolicy | None = None, **kwargs: Any) -> None:
         super().__init__(retry_policy=retry_policy or RetryIfTransient(), **kwargs)
 
     def log_lines(self, lines: Iterable[str]) -> None:
         for line in lines:
-            self.log.info("%s", line)
+            self.log.info("%s", for_airflow(line))
+
+    def keep_release(self, release: Release) -> None:
+        """Read now what OpenLineage will ask for. It asks in a forked process, where S3 clients do not work."""
+        self.manifest = release.manifest
+        if release.has("checks"):
+            self.checks = msgspec.convert(release.table("checks").to_pylist(), list[CheckResult])
+
+    def keep_checks(self, checks: Sequence[CheckResult], context: Context) -> None:
+        """Leave results that no release will hold with the run, where the quality page finds them."""
+        self.checks = checks
+        if checks:
+            context["ti"].xcom_push(CHECKS_KEY, msgspec.to_builtins(list(checks)))
+
+    @contextmanager
+    def keeping_failed_checks(self, context: Context) -> Iterator[None]:
+        try:
+            yield
+        except FailedChecksError as error:
+            self.keep_checks(error.results, context)
+            raise
 
 
 class StoreOperator(EigenscoutOperator):
@@ -52,7 +83,7 @@ def plain_errors() -> Iterator[None]:
         yield
     except EigenscoutError as error:
         kind = TransientError if isinstance(error, TransientError) else type(error)
-        raise kind(printable(str(error))) from None
+        raise kind(for_airflow(str(error))) from None
 
 
 def run_day(as_of: date | str | None, context: Context) -> date:

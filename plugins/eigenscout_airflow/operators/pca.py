@@ -9,20 +9,23 @@ from typing import TYPE_CHECKING, Any
 from airflow.sdk import Context
 
 from eigenscout.config import Config, parse_config
+from eigenscout.errors import ConfigError
 from eigenscout.sheets.settings import SheetModel
-from eigenscout.system.locations import is_folder, is_web
-from eigenscout.system.reading import read_bytes
+from eigenscout.system.locations import is_web
 from eigenscout_airflow.credentials import mask_url, storage_options
 from eigenscout_airflow.operators.base import EigenscoutOperator, plain_errors, run_day
 
 if TYPE_CHECKING:
     from eigenscout.models.job import FitJob
+    from eigenscout_airflow.lineage import Lineage
 
 
 class PCAOperator(EigenscoutOperator):
     """Fit a PCA to a table with a row per player, and write the model's tables into a folder. Returns the folder.
 
     :param source: a parquet file or folder, delimited text or a workbook, as a path or URL.
+    :param feature_table: instead of `source`, a table that FeaturesOperator wrote. It carries its model's settings,
+        and PublishOperator validates it.
     :param out: the folder, local or on S3. An earlier fit there is replaced.
     :param model: the name in the tables' `model` column.
     :param id: the key column, or several. Default: found in the table.
@@ -33,11 +36,12 @@ class PCAOperator(EigenscoutOperator):
     :param as_of: the date on the tables. Default: the logical date, or else `run_after`.
     :param conn_id: an Airflow connection with S3 credentials. Default: those of `config`, or the environment's.
     :param config: a pipeline config, of which only the credentials are used.
-    :param validate: run Great Expectations before and after the fit. Turn it off only where other tasks do.
+    :param validate: run Great Expectations before and after the fit of a `source`.
     """
 
     template_fields = (
         "source",
+        "feature_table",
         "out",
         "model",
         "id",
@@ -52,8 +56,9 @@ class PCAOperator(EigenscoutOperator):
     def __init__(
         self,
         *,
-        source: Any,
         out: Any,
+        source: Any = None,
+        feature_table: Any = None,
         model: str = "sheet",
         id: Any = None,
         features: Any = None,
@@ -68,6 +73,7 @@ class PCAOperator(EigenscoutOperator):
     ) -> None:
         super().__init__(**kwargs)
         self.source = source
+        self.feature_table = feature_table
         self.out = out
         self.model = model
         self.id = id
@@ -82,12 +88,17 @@ class PCAOperator(EigenscoutOperator):
 
     @plain_errors()
     def execute(self, context: Context) -> str:
-        from eigenscout.pipeline.fit import fit_to_folder
+        from eigenscout.pipeline.fit import fit_staged, fit_to_folder
         from eigenscout.pipeline.summary import describe_fit
 
-        storage = storage_options(self.config, self.conn_id)
-        job, day = self._job(storage), run_day(self.as_of, context)
-        release = fit_to_folder(job, str(self.out), storage, as_of=day, validate=self.validate)
+        self._check_one_input()
+        storage, day = storage_options(self.config, self.conn_id), run_day(self.as_of, context)
+        with self.keeping_failed_checks(context):
+            if self.feature_table:
+                release = fit_staged(str(self.feature_table), str(self.out), storage, as_of=day)
+            else:
+                release = fit_to_folder(self._job(storage), str(self.out), storage, as_of=day, validate=self.validate)
+                self.keep_release(release)
         self.log_lines(describe_fit(release))
         return release.location
 
@@ -98,19 +109,33 @@ class PCAOperator(EigenscoutOperator):
             mask_url(rendered)
         return rendered
 
+    def get_openlineage_facets_on_complete(self, _: object) -> Lineage:
+        from eigenscout_airflow import lineage
+
+        if self.feature_table:
+            return lineage.lineage([lineage.dataset(str(self.feature_table))], [lineage.dataset(str(self.out))])
+        outputs = lineage.tables(str(self.out), self.manifest, self.checks)
+        return lineage.lineage([lineage.dataset(str(self.source))], outputs)
+
+    @property
+    def _settings(self) -> dict[str, Any]:
+        given = {"id": self.id, "features": self.features, "threshold": self.threshold, "standardize": self.standardize}
+        return {**(self.options or {}), **{key: value for key, value in given.items() if value is not None}}
+
+    def _check_one_input(self) -> None:
+        if bool(self.source) == bool(self.feature_table):
+            raise ConfigError(f"The task {self.task_id} needs one input. Give either `source` or `feature_table`.")
+        if self.feature_table and self._settings:
+            raise ConfigError(
+                f"The task {self.task_id} sets {', '.join(self._settings)}, but a `feature_table` carries its model's "
+                "settings. Set them in the config."
+            )
+
     def _job(self, storage: Mapping[str, Any]) -> FitJob:
-        """FeaturesOperator's tables carry their own settings. Any other table is read as a sheet."""
-        from eigenscout.models.job import FitJob, job_from_parquet
-        from eigenscout.sheets.formats import MAX_BYTES
+        from eigenscout.models.job import FitJob
         from eigenscout.sheets.table import sheet_features
 
-        source = str(self.source)
-        given = {"id": self.id, "features": self.features, "threshold": self.threshold, "standardize": self.standardize}
-        settings = {**(self.options or {}), **{key: value for key, value in given.items() if value is not None}}
-        may_be_ours = source.endswith(".parquet") and not settings and not is_folder(source, storage)
-        if may_be_ours and (job := job_from_parquet(read_bytes(source, storage, limit=MAX_BYTES))):
-            return job
-        models = {self.model: settings | {"kind": "sheet", "sheet": source}}
+        models = {self.model: self._settings | {"kind": "sheet", "sheet": str(self.source)}}
         sheet = parse_config({"models": models}, origin=f"The task {self.task_id}").models[self.model]
         assert isinstance(sheet, SheetModel)
         return FitJob(sheet_features(self.model, sheet, storage), sheet.threshold, sheet.standardize)

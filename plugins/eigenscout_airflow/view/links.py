@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
-from urllib.parse import urlsplit
+from urllib.parse import urlencode, urlsplit
 
 from airflow.configuration import conf
 from airflow.sdk import BaseOperatorLink
@@ -14,11 +14,19 @@ if TYPE_CHECKING:
 
 PREFIX = "/eigenscout"
 
+# The XComs from which the pages learn what one run did.
+RELEASE_KEY, CHECKS_KEY, QUARANTINED_KEY = "published_release", "checks", "quarantined"
 
-def view_path(page: str = "") -> str:
+
+def airflow_path(path: str, **query: str | None) -> str:
     """A path without a host, since only the browser knows by which name it reaches the API server."""
     root = urlsplit(conf.get("api", "base_url", fallback="") or "").path.rstrip("/")
-    return f"{root}{PREFIX}/{page}"
+    given = urlencode({name: value for name, value in query.items() if value})
+    return f"{root}{path}?{given}" if given else root + path
+
+
+def view_path(page: str = "", *, dag: str | None = None, run: str | None = None) -> str:
+    return airflow_path(f"{PREFIX}/{page}", dag=dag, run=run)
 
 
 EXTERNAL_VIEWS: list[dict[str, Any]] = [
@@ -27,14 +35,14 @@ EXTERNAL_VIEWS: list[dict[str, Any]] = [
 
 
 class ReportLink(BaseOperatorLink):
-    name = "Current report"
+    name = "Player map"
 
     def get_link(self, operator: BaseOperator, *, ti_key: TaskInstanceKey) -> str:
-        return view_path()
+        return view_path(dag=ti_key.dag_id, run=ti_key.run_id)
 
 
 class QualityLink(BaseOperatorLink):
-    name = "Quality findings"
+    name = "Data quality"
 
     def get_link(self, operator: BaseOperator, *, ti_key: TaskInstanceKey) -> str:
-        return view_path("quality")
+        return view_path("quality", dag=ti_key.dag_id, run=ti_key.run_id)

@@ -1,51 +1,22 @@
 """The operators on either side of the fit."""
 
+from __future__ import annotations
+
 from datetime import date
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from airflow.sdk import Context, TriggerRule
 
 from eigenscout_airflow.credentials import with_credentials
 from eigenscout_airflow.operators.base import StoreOperator, plain_errors, read_flag, run_day
-from eigenscout_airflow.view.links import QualityLink, ReportLink
+from eigenscout_airflow.view.links import RELEASE_KEY, QualityLink, ReportLink
 
-
-class IngestOperator(StoreOperator):
-    """Read what is new or changed in the sources. Returns the folder, within the store, where it waits."""
-
-    @plain_errors()
-    def execute(self, context: Context) -> str:
-        from eigenscout.pipeline.ingest import ingest
-
-        return ingest(with_credentials(self.config))
-
-
-class ValidateOperator(StoreOperator):
-    """Admit the matches that pass Great Expectations, and quarantine the rest. Callbacks find `changes` on the task.
-
-    :param staged: what IngestOperator returned. Without it, this task ingests first.
-    :param accept_withdrawals: withdraw what an archive has lost, and admit corrections that lose rows.
-    """
-
-    template_fields = ("staged", "accept_withdrawals")
-    operator_extra_links = (QualityLink(),)
-
-    def __init__(self, *, staged: Any = None, accept_withdrawals: bool | str = False, **kwargs: Any) -> None:
-        super().__init__(**kwargs)
-        self.staged = staged
-        self.accept_withdrawals = accept_withdrawals
-
-    @plain_errors()
-    def execute(self, context: Context) -> None:
-        from eigenscout.pipeline.validate import validate
-
-        config = with_credentials(self.config)
-        self.changes = validate(config, self.staged, accept_withdrawals=read_flag(self.accept_withdrawals))
-        self.log.info("Matches: %s", self.changes)
+if TYPE_CHECKING:
+    from eigenscout_airflow.lineage import Lineage
 
 
 class FeaturesOperator(StoreOperator):
-    """Write each model's validated feature table.
+    """Write each model's feature table, which PublishOperator validates together with the fits.
 
     Returns the arguments of one PCAOperator per model, or none if the release is already built.
     Pushes `release_id` and `folder` for PublishOperator.
@@ -55,6 +26,7 @@ class FeaturesOperator(StoreOperator):
     """
 
     template_fields = ("as_of", "change_cohort")
+    wrote_tables = False
 
     def __init__(self, *, as_of: date | str | None = None, change_cohort: bool | str = False, **kwargs: Any) -> None:
         super().__init__(**kwargs)
@@ -67,21 +39,31 @@ class FeaturesOperator(StoreOperator):
 
         config, day = with_credentials(self.config), run_day(self.as_of, context)
         staged = features(config, day, change_cohort=read_flag(self.change_cohort))
+        self.wrote_tables = bool(staged.tasks)
         context["ti"].xcom_push("release_id", staged.release_id)
         context["ti"].xcom_push("folder", staged.folder or "")
-        return [{"model": task.model, "source": task.source, "out": task.output} for task in staged.tasks]
+        return [{"model": task.model, "feature_table": task.source, "out": task.output} for task in staged.tasks]
+
+    def get_openlineage_facets_on_complete(self, _: object) -> Lineage:
+        from eigenscout_airflow import lineage
+
+        outputs = lineage.feature_tables(self.config) if self.wrote_tables else ()
+        return lineage.lineage([lineage.matches(self.config)], outputs)
 
 
 class PublishOperator(StoreOperator):
-    """Validate the fits and commit them as a release. Returns its location; callbacks find `outcome` on the task.
+    """Validate the features and the fits, and commit them as a release.
+
+    Returns the release's location. Callbacks find `outcome` on the task.
 
     :param release_id: what FeaturesOperator pushed under that key.
     :param folder: the same. Without it, or if newer matches have arrived since, this task fits afresh.
     :param as_of: as for FeaturesOperator.
     :param change_cohort: as for FeaturesOperator.
+    :param accept_withdrawals: as for ValidateOperator.
     """
 
-    template_fields = ("release_id", "folder", "as_of", "change_cohort")
+    template_fields = ("release_id", "folder", "as_of", "change_cohort", "accept_withdrawals")
     operator_extra_links = (ReportLink(), QualityLink())
 
     def __init__(
@@ -91,6 +73,7 @@ class PublishOperator(StoreOperator):
         folder: Any = None,
         as_of: date | str | None = None,
         change_cohort: bool | str = False,
+        accept_withdrawals: bool | str = False,
         trigger_rule: TriggerRule = TriggerRule.NONE_FAILED,  # the fits are skipped when there is nothing to build
         **kwargs: Any,
     ) -> None:
@@ -99,18 +82,34 @@ class PublishOperator(StoreOperator):
         self.folder = folder
         self.as_of = as_of
         self.change_cohort = change_cohort
+        self.accept_withdrawals = accept_withdrawals
 
     @plain_errors()
     def execute(self, context: Context) -> str:
         from eigenscout.pipeline.publish import publish
         from eigenscout.pipeline.summary import describe_run
 
-        self.outcome = publish(
-            with_credentials(self.config),
-            run_day(self.as_of, context),
-            release_id=self.release_id,
-            folder=self.folder,
-            change_cohort=read_flag(self.change_cohort),
-        )
+        with self.keeping_failed_checks(context):
+            self.outcome = publish(
+                with_credentials(self.config),
+                run_day(self.as_of, context),
+                release_id=self.release_id,
+                folder=self.folder,
+                change_cohort=read_flag(self.change_cohort),
+                accept_withdrawals=read_flag(self.accept_withdrawals),
+            )
+        release = self.outcome.release
+        if self.outcome.built or self.outcome.became_current:
+            self.keep_release(release)
+        context["ti"].xcom_push(RELEASE_KEY, release.manifest.release_id)
         self.log_lines(describe_run(self.outcome))
-        return self.outcome.release.location
+        return release.location
+
+    def get_openlineage_facets_on_complete(self, _: object) -> Lineage:
+        from eigenscout_airflow import lineage
+
+        config = self.config
+        inputs = [lineage.matches(config), *lineage.feature_tables(config, self.checks), *lineage.fits(config)]
+        if self.manifest and not self.outcome.is_current:
+            return lineage.lineage(inputs, lineage.history_tables(config))
+        return lineage.lineage(inputs, lineage.current_tables(config, self.manifest, self.checks))
