@@ -3,8 +3,10 @@
 UV := .tools/bin/uv
 BIN := .venv/bin
 READY := .venv/.installed
+OLDEST := .tools/oldest
+OLDEST_PYTHON ?= .tools/bin/python
 
-.PHONY: setup demo test lint bench services lock
+.PHONY: setup demo test test-oldest lint bench services lock
 
 setup: $(READY)
 
@@ -20,8 +22,9 @@ $(READY): pyproject.toml uv.lock | $(UV)
 demo: $(READY)
 	@$(BIN)/python scripts/demo.py --source "$$SOURCE" --store "$$STORE" --players "$$PLAYERS"
 
+# make services [SOURCE=zip] [PLAYERS=file]
 services: $(READY)
-	$(BIN)/python -m tests.deploy.services
+	@$(BIN)/python -m tests.deploy.services --source "$$SOURCE" --players "$$PLAYERS"
 
 lint: $(READY)
 	$(BIN)/ruff check .
@@ -31,6 +34,15 @@ lint: $(READY)
 
 test: lint
 	$(BIN)/pytest --numprocesses 2 --dist loadscope
+
+$(OLDEST)/.installed: pyproject.toml .ci/oldest-airflow.txt | $(UV)
+	$(UV) venv --quiet --clear --python $(OLDEST_PYTHON) $(OLDEST)
+	$(UV) pip install --quiet --python $(OLDEST) --constraints .ci/oldest-airflow.txt --editable ".[s3]" --group dag-tests
+	touch $@
+
+# The DAGs' tests on the oldest supported Airflow, in an environment of their own.
+test-oldest: $(OLDEST)/.installed
+	$(OLDEST)/bin/pytest --numprocesses 2 --dist loadscope tests/airflow
 
 bench: $(READY)
 	$(BIN)/python -m tests.benchmarks

@@ -1,4 +1,4 @@
-# Airflow 3 on PostgreSQL, Redis and Celery. docs/deploy.md is the manual.
+# Airflow 3 on PostgreSQL, Redis and Celery. It needs Docker Compose 2.24 or later. docs/deploy.md is the manual.
 #
 #   echo AIRFLOW_UID=$(id -u) >> .env
 #   docker compose up --build --detach --wait --scale worker=2
@@ -25,6 +25,8 @@ x-airflow: &airflow
     AIRFLOW__CORE__LOAD_EXAMPLES: "false"
     AIRFLOW__CORE__EXECUTION_API_SERVER_URL: http://api-server:8080/execution/
     AIRFLOW__CELERY__WORKER_CONCURRENCY: ${AIRFLOW__CELERY__WORKER_CONCURRENCY:-2}
+    # Tasks are forked from a worker, so they find this imported. It takes seconds, and two tasks a night need it.
+    AIRFLOW__CELERY__EXTRA_CELERY_CONFIG: '{"imports": ["great_expectations"]}'
     # The API server reads task logs from this volume, so no service runs a log server.
     AIRFLOW__LOGGING__BASE_LOG_FOLDER: /var/log/airflow
     AIRFLOW__LOGGING__DAG_PROCESSOR_CHILD_PROCESS_LOG_DIRECTORY: /var/log/airflow/dag_processor
@@ -90,13 +92,15 @@ services:
   migrate:
     <<: *airflow
     restart: "no"
+    # The navigation bar shows Player map only to roles that may list the plugins.
     command:
       - sh
       - -c
       - >-
         airflow db migrate &&
         airflow users create --username admin --role Admin --firstname Airflow --lastname Admin --email admin@localhost
-        --password "$$(cat /run/keys/admin_password)"
+        --password "$$(cat /run/keys/admin_password)" &&
+        airflow roles add-perms Viewer User --action can_read --resource Plugins
     depends_on:
       postgres: {condition: service_healthy}
 
@@ -123,6 +127,13 @@ services:
     healthcheck:
       <<: *health
       test: airflow jobs check --job-type DagProcessorJob --local
+
+  triggerer:
+    <<: *airflow
+    command: airflow triggerer --skip-serve-logs
+    healthcheck:
+      <<: *health
+      test: airflow jobs check --job-type TriggererJob --local
 
   worker:
     <<: *airflow

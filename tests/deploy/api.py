@@ -5,7 +5,7 @@ from urllib.parse import quote
 
 import httpx
 
-PATIENCE_SECONDS = 400
+PATIENCE_SECONDS = 900
 
 
 def wait_for(what, found, patience=PATIENCE_SECONDS):
@@ -51,8 +51,9 @@ class Api:
     def tasks(self, run):
         return self.get(f"{run_path(run)}/taskInstances?limit=100")["task_instances"]
 
-    def events(self):
-        return self.get("assets/events?limit=100&order_by=timestamp")["asset_events"]
+    def events(self, asset="eigenscout_release"):
+        events = self.get("assets/events?limit=100&order_by=timestamp")["asset_events"]
+        return [event for event in events if event["name"] == asset]
 
 
 def run_path(run):

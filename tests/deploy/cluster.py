@@ -3,7 +3,6 @@
 import os
 import shutil
 import signal
-import socket
 import subprocess
 import sys
 import tempfile
@@ -14,6 +13,7 @@ import psutil
 
 from tests.deploy.api import Api, wait_for
 from tests.deploy.compose import ROOT, read_services
+from tests.ports import free_ports
 
 # Debian keeps PostgreSQL's server off the path.
 SEARCH_PATH = os.pathsep.join(
@@ -33,7 +33,7 @@ class Cluster(ExitStack):
         super().__init__()
         self.folder, self.processes = folder, {}
         self.workers = [f"worker-{number + 1}" for number in range(workers)]
-        self._postgres_port, self._redis_port, api_port = _free_ports(3)
+        self._postgres_port, self._redis_port, api_port = free_ports(3)
         self.url = f"http://127.0.0.1:{port or api_port}"
         self._settings = {"AIRFLOW__API__HOST": "127.0.0.1", "AIRFLOW__API__PORT": str(port or api_port), **settings}
         self.services = read_services(
@@ -59,9 +59,10 @@ class Cluster(ExitStack):
         self._start_postgres()
         self.launch("redis", "--bind", "127.0.0.1", "--port", str(self._redis_port))
         self.run("migrate")
-        for name in ("api-server", "dag-processor", "scheduler", *self.workers):
+        self.launch("api-server")
+        self.wait_until_healthy("api-server")  # a task that started before it would fail
+        for name in ("dag-processor", "scheduler", "triggerer", *self.workers):
             self.launch(name)
-        self.wait_until_healthy("api-server")
         self.api = Api(self.url, "admin", self.password)
         self.callback(self.api.client.close)
         self.wait_for("the DAGs to be parsed", self._has_parsed)
@@ -71,6 +72,10 @@ class Cluster(ExitStack):
         done = self._run(name, command or self.services[name].command, **options)
         assert not done.returncode, f"{command or name} failed:\n{done.stdout[-3000:]}"
         return done.stdout
+
+    @property
+    def database_url(self):
+        return (self.folder / "keys/database_url").read_text()
 
     def postgres(self, program):
         """Run one of PostgreSQL's clients on Airflow's database."""
@@ -164,9 +169,3 @@ class Cluster(ExitStack):
         own = {"PATH": SEARCH_PATH, "HOME": str(home), "AIRFLOW_HOME": str(home), "HOSTNAME": name}
         own["AWS_EC2_METADATA_DISABLED"] = "true"
         return {"cwd": home, "env": inherited | own | self._service(name).environment | self._settings}
-
-
-def _free_ports(count):
-    with ExitStack() as stack:
-        sockets = [stack.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in range(count)]
-        return [one.getsockname()[1] for one in sockets]
