@@ -31,7 +31,6 @@ class AnnounceOperator(StoreOperator):
     @plain_errors()
     def execute(self, context: Context) -> None:
         from eigenscout.pipeline.announce import announce
-
         from eigenscout.store import Store
 
         config = with_credentials(self.config)
@@ -50,7 +49,6 @@ class AnnounceOperator(StoreOperator):
     def _lost_claim(self, config: Config, context: Context) -> Release | None:
         """An earlier try may have died between its claim and its success, which is when Airflow records the event."""
         from eigenscout.pipeline.announce import announced
-
         from eigenscout.publish.release import find_release
         from eigenscout.store import Store
 
