@@ -16,6 +16,7 @@ from eigenscout.models.labels import label_axes
 from eigenscout.models.summary import ModelSummary
 from eigenscout.models.tabulation import MOST_PLAYERS_WITH_NEIGHBOURS, Tabulation
 from eigenscout.pca import fit_pca
+from eigenscout.system.workers import one_blas_thread
 
 __all__ = ["FittedModel", "ModelSummary", "fit"]
 
@@ -30,6 +31,12 @@ class FittedModel:
 
 def fit(job: FitJob) -> FittedModel:
     """Find the axes from the fitted players, or from those of a frozen day, and place every player on them."""
+    # More threads are several times slower on a busy worker, and their number would change the last bits.
+    with one_blas_thread:
+        return _fit(job)
+
+
+def _fit(job: FitJob) -> FittedModel:
     table, axis_history, frozen = job.table, job.axis_history, job.axis_history.frozen
     if frozen:
         table = _with_frozen_features(table, frozen)
