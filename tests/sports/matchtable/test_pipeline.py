@@ -232,7 +232,9 @@ def test_what_would_lose_rows_is_no_correction(club, rows, remedy):
 
 
 @pytest.mark.parametrize(
-    "rows", [FIRST.iloc[:1], FIRST.assign(date="2026-08-15", passes=FIRST["passes"] + 1)], ids=["cut short", "next season"]
+    "rows",
+    [FIRST.iloc[:1], FIRST.assign(date="2026-08-15", passes=FIRST["passes"] + 1)],
+    ids=["cut short", "next season"],
 )
 def test_its_own_file_cannot_lose_a_match_unasked(club, rows):
     club.run(rest=SEASON.drop(FIRST.index), latest=FIRST)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 
 import numpy as np
 import pyarrow as pa
@@ -28,6 +29,7 @@ SCHEMA = pa.schema(
 )
 
 
+@lru_cache(maxsize=1 << 16)
 def identity(player: str) -> str:
     """What the spellings of one player's name or id share. An id with digits is exact, but for leading zeros."""
     return bare_id(player) if re.search(r"\d", player) else plain_name(player)

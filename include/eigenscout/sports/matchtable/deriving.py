@@ -67,7 +67,7 @@ def derive(reading: Reading, settings: MatchTable, used: UsedColumns) -> Reading
                 id=match_id,
                 digest=digest(match_id, day, stored.texts(start, end), whole_play),
                 figures_digest=digest(day, play),
-                play_digests=tuple(one for one, of in ((play, values), (whole_play, everything)) if _is_telling(of)),
+                play_digests=(play,) if _is_telling(values) else (whole_play,) if _is_telling(everything) else (),
                 outline=outline_of(players, lines),
                 placeholder=not played[start:end].any(),
             )

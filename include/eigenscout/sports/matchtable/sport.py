@@ -12,8 +12,7 @@ from typing import TYPE_CHECKING
 from eigenscout.core.check import Check, between
 from eigenscout.core.digest import digest
 from eigenscout.core.files import Needs, SourceFile
-from eigenscout.core.section import suggestion
-from eigenscout.errors import ConfigError, InputError
+from eigenscout.errors import InputError
 from eigenscout.sheets.limits import LIMITS
 from eigenscout.sheets.names import fold
 from eigenscout.sports.matchtable.corrections import objection
@@ -151,23 +150,11 @@ class MatchTables:
         return {}
 
     def timeline(self, model: str, cohort: Cohort, matches: Sequence[Match], load: RowLoader) -> Timeline:
-        import pyarrow.compute as pc
-
-        from eigenscout.sports.matchtable.appearances import APPEARANCES, FIGURES, stored_headers
-        from eigenscout.sports.matchtable.deriving import figure_column
+        from eigenscout.sports.matchtable.figures import load_figures
         from eigenscout.sports.matchtable.timeline import TableTimeline
 
-        columns = {figure_column(name): name for name in self._models[model].columns}
-        rows = load(matches, FIGURES, ["player_id", "player", "team", *columns])
-        if empty := [name for column, name in columns.items() if pc.all(pc.is_nan(rows[column])).as_py()]:
-            headers = stored_headers(load(matches, APPEARANCES, ["headers"]))
-            known = {fold(name) for name in (*headers, *self._settings.optional)}
-            if unknown := [name for name in empty if fold(name) not in known]:
-                raise ConfigError(
-                    f"Model '{model}' uses '{unknown[0]}', and no admitted match has numbers under that header. "
-                    + suggestion(unknown[0], sorted(headers))
-                )
-        return TableTimeline(model, self._models[model], self._settings, matches, rows)
+        figures = load_figures(model, self._models[model].columns, self._settings, matches, load)
+        return TableTimeline(model, self._models[model], self._settings, matches, figures)
 
     def totals(self, matches: Sequence[Match], load: RowLoader) -> Callable[[date], dict[Table, pa.Table]]:
         return lambda day: {}

@@ -4,7 +4,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
-from functools import reduce
+from functools import cache, reduce
 
 import numpy as np
 import pyarrow as pa
@@ -18,7 +18,7 @@ from eigenscout.sheets.overs import is_overs
 from eigenscout.sheets.samples import whole_samples
 from eigenscout.sheets.sheet import listing
 from eigenscout.sports.matchtable.appearances import Floats
-from eigenscout.sports.matchtable.deriving import figure_column
+from eigenscout.sports.matchtable.figures import StoredFigures
 from eigenscout.sports.matchtable.players import Players
 from eigenscout.sports.matchtable.settings import Formula, MatchTable, TableModel
 
@@ -41,15 +41,15 @@ class TableTimeline:
     convention = Convention()
 
     def __init__(
-        self, name: str, model: TableModel, settings: MatchTable, matches: Sequence[Match], rows: pa.Table
+        self, name: str, model: TableModel, settings: MatchTable, matches: Sequence[Match], stored: StoredFigures
     ) -> None:
-        """`rows` is the table of figures."""
         self.matches = matches
         self._name, self._model, self._settings = name, model, settings
         self._days = [match.day for match in matches]
-        self._first_rows = np.searchsorted(rows["match"].to_numpy(), np.arange(len(matches) + 1))
-        self._players, self._shown = Players(rows, settings.renamed), rows.select(["player", "team"])
-        self._columns: dict[str, Floats] = {name: rows[figure_column(name)].to_numpy() for name in model.columns}
+        self._first_rows = np.searchsorted(stored.players["match"].to_numpy(), np.arange(len(matches) + 1))
+        self._players, self._shown = Players(stored.players, settings.renamed), stored.players
+        self._columns = stored.columns
+        self._with_gaps = frozenset(name for name, values in self._columns.items() if np.isnan(values).any())
         if model.sample:
             self._sample = np.nan_to_num(self._columns[model.sample])
         else:  # a match counts for those who have a figure in it
@@ -102,13 +102,6 @@ class TableTimeline:
             last_match_day=self._days[bisect_right(self._days, day) - 1],
         )
 
-    def _terms_of(self, formula: Formula, rows: slice) -> tuple[Floats, Floats]:
-        """Each row's part in the numerator and the denominator. A row that lacks either has a part in neither."""
-        above = reduce(np.add, [self._columns[name][rows] for name in formula.sum + formula.mean])
-        below = reduce(np.add, [self._columns[name][rows] for name in formula.per] or [np.ones(len(above))])
-        known = ~np.isnan(above + below)
-        return np.where(known, above, 0), np.where(known, below, 0)
-
     def _figures(self, day: date) -> _Figures:
         span = bisect_left(self._days, self.window_start(day)), bisect_right(self._days, day)
         rows = slice(*(int(self._first_rows[at]) for at in span))
@@ -118,9 +111,19 @@ class TableTimeline:
         def total(values: Floats) -> Floats:
             return np.bincount(player, values, len(present))[present].astype(np.float64)
 
+        @cache  # many features share a denominator
+        def total_of(names: tuple[str, ...], needing: frozenset[str]) -> Floats:
+            """The sum of these columns, or without any the number of rows, over the rows that have all of `needing`."""
+            values = reduce(np.add, [self._columns[name][rows] for name in names] or [np.ones(len(player))])
+            for name in needing:
+                values = np.where(np.isnan(self._columns[name][rows]), 0, values)
+            return total(values)
+
         raw = np.full((present.sum(), len(self._model.features)), np.nan)
         for at, formula in enumerate(self._model.features.values()):
-            above, below = map(total, self._terms_of(formula, rows))
+            # A row that lacks a cell on either side of a ratio counts on neither.
+            needing = self._with_gaps.intersection(formula.columns)
+            above, below = total_of(formula.sum + formula.mean, needing), total_of(formula.per, needing)
             divisor = below if formula.per or formula.mean else 1
             np.divide(formula.scale * above, divisor, out=raw[:, at], where=below != 0)
         sample = total(self._sample[rows])
@@ -135,7 +138,11 @@ class TableTimeline:
         in_overs = [name for name in self._columns if is_overs(name, self._settings)]
         if in_overs := [name for name in in_overs if np.any(self._columns[name][figures.rows] % 1 > 0)]:
             yield Finding("overs", f"Read as overs, so that 3.5 is three overs and five balls: {listing(in_overs)}.")
-        cells = {name: np.isnan(values[figures.rows]).sum() for name, values in self._columns.items()}
+        cells = {
+            name: np.isnan(values[figures.rows]).sum()
+            for name, values in self._columns.items()
+            if name in self._with_gaps
+        }
         if counts := [f"{name} ({count:,})" for name, count in cells.items() if count]:
             yield Finding("missing_cells", f"Missing cells, whose rows do not count for them: {listing(counts, 20)}.")
         gaps = zip(figures.features, np.isnan(figures.raw).sum(axis=0), strict=True)
