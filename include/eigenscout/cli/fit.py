@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from eigenscout.cli.output import say_line, shortened
+from eigenscout.cli.output import say_line
+from eigenscout.core.text import shortened
 from eigenscout.errors import ConfigError
 from eigenscout.system.locations import translate_io_errors
 

@@ -8,9 +8,7 @@ import zlib
 from eigenscout.errors import InputError
 from eigenscout.sheets.cells import plain_text
 from eigenscout.sheets.grid import Grid
-from eigenscout.sheets.limits import LIMITS, Limits
-
-MAX_BYTES = LIMITS.bytes
+from eigenscout.sheets.limits import Limits
 
 _ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "cp1252"]
 _GZIP_MARK, _PARQUET_MARK, _WORKBOOK_MARKS = b"\x1f\x8b", b"PAR1", (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")

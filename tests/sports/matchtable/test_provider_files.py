@@ -194,6 +194,13 @@ def test_a_file_with_part_of_a_match(provider):
     assert "had 22 players in a.csv, and has 12 of them here" in provider.said("quarantined")
 
 
+def test_an_id_and_a_figure_mended_in_one_save(provider):
+    rows = "".join(f"1O,2025-04-01,P{n},{n + 10},{n % 3}\n" for n in range(22))
+    provider.run(a=HEADER + rows)
+    points = provider.run(a=HEADER + rows.replace("1O,", "10,").replace("P5,15", "P5,16"))
+    assert points == {f"P{n}": n + 10 for n in range(22)} | {"P5": 16}
+
+
 def test_another_column_in_an_old_export_undoes_no_correction(provider):
     provider.run(season=HEADER + week(1) + week(2))
     provider.run(fix=HEADER + week(1, points=[15, 21, 31]))

@@ -3,6 +3,7 @@
 import pickle
 from datetime import date
 from math import nan
+from types import SimpleNamespace
 
 import pytest
 from numpy.testing import assert_array_equal
@@ -27,7 +28,9 @@ def sport(features=FEATURES, **settings):
 
 
 def read(*texts, **settings):
-    return sport(**settings).read((f"{n}.csv", text.encode()) for n, text in enumerate(texts))
+    files = [SimpleNamespace(name=f"{n}.csv", read=text.encode) for n, text in enumerate(texts)]
+    [reading] = sport(**settings).read_files(files)
+    return reading
 
 
 def digests(reading):
@@ -130,6 +133,12 @@ def test_only_the_key_columns_bind_a_store():
         assert changed.reading_rules != plain.reading_rules
     assert sport(player="id").id_scheme != plain.id_scheme
     assert pickle.loads(pickle.dumps(plain)).id_scheme == plain.id_scheme
+
+
+def test_the_columns_of_a_query_that_identify_a_match():
+    assert sport(match=["season", "match no"]).match_columns(["MATCH_NO", "x", "Season"]) == ["Season", "MATCH_NO"]
+    with pytest.raises(InputError, match="no column 'match'. Did you mean 'match_id'"):
+        sport().match_columns(["match_id"])
 
 
 def test_choosing_files():

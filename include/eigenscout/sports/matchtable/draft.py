@@ -11,7 +11,6 @@ import numpy as np
 
 from eigenscout.core.settings import Source
 from eigenscout.errors import InputError
-from eigenscout.ingest.entries import read_entry
 from eigenscout.ingest.ledger import SourceState
 from eigenscout.ingest.sources import list_source
 from eigenscout.sheets.dates import read_dates
@@ -49,7 +48,7 @@ def draft_match_table(location: str) -> str:
         entries = [entry for entry in (found.entries if found else ()) if entry.size <= sport.max_file_bytes]
         for entry in sorted(entries, key=lambda entry: -entry.size)[:_FILES_TRIED]:
             try:
-                sheet = parse_sheet(read_entry(entry), entry.name, expected=(*NAME_HEADERS, *_MATCHES, "date"))
+                sheet = parse_sheet(entry.read(), entry.name, expected=(*NAME_HEADERS, *_MATCHES, "date"))
                 return "\n".join(_lines(sheet)) + "\n"
             except InputError as error:
                 refusals.append(error)

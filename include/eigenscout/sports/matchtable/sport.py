@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from datetime import date
 from functools import cached_property
 from importlib import resources
@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 from eigenscout.core.check import Check, between
 from eigenscout.core.digest import digest
 from eigenscout.core.files import Needs, SourceFile
+from eigenscout.core.section import suggestion
 from eigenscout.errors import InputError
 from eigenscout.sheets.limits import LIMITS
 from eigenscout.sheets.names import fold
@@ -77,7 +78,11 @@ class MatchTables:
         return {"appearances": [named, *samples]}
 
     def choose_files(self, names: Sequence[str], source: str) -> list[str]:
-        chosen = table_files(names)
+        chosen = [
+            name
+            for name in names
+            if name.casefold().removesuffix(".gz").endswith(_SUFFIXES) and _stem(name) not in _NOT_DATA
+        ]
         if not chosen and (others := [name for name in names if _stem(name) not in _NOT_DATA]):
             raise InputError(
                 f"{source} holds no table of match statistics, only files such as {others[0]}. "
@@ -89,13 +94,16 @@ class MatchTables:
         """A change to the table of matches may date any file's rows."""
         return dict.fromkeys(names, Needs(rules=digest(self._fixtures_file))) if self._settings.matches else {}
 
+    def match_columns(self, headers: Sequence[str]) -> Sequence[str]:
+        spellings = {fold(header): header for header in headers}
+        if lacking := [name for name in self._settings.match if fold(name) not in spellings]:
+            raise InputError(f"The query gives no column '{lacking[0]}'. {suggestion(lacking[0], headers)}")
+        return [spellings[fold(name)] for name in self._settings.match]
+
     def match_id_of(self, file: str) -> str | None:
         return None
 
     def read_files(self, files: Sequence[SourceFile]) -> Iterator[Reading]:
-        yield self.read((file.name, file.read()) for file in files)
-
-    def read(self, files: Iterable[tuple[str, bytes]]) -> Reading:
         from eigenscout.sheets.reading import parse_sheet
         from eigenscout.sports.matchtable.dating import read_fixtures
         from eigenscout.sports.matchtable.reading import read_files
@@ -103,7 +111,7 @@ class MatchTables:
         settings, fixtures = self._settings, None
         if settings.matches:
             fixtures = read_fixtures(parse_sheet(self._fixtures_file, display(settings.matches)), settings)
-        return read_files(files, settings, self._used, fixtures)
+        yield read_files(((file.name, file.read()) for file in files), settings, self._used, fixtures)
 
     def rederive(self, stored: Reading) -> Reading:
         from eigenscout.sports.matchtable.deriving import derive
@@ -163,14 +171,6 @@ class MatchTables:
     def _fixtures_file(self) -> bytes:
         assert self._settings.matches
         return read_bytes(self._settings.matches, self._storage_options, limit=LIMITS.bytes)
-
-
-def table_files(names: Iterable[str]) -> list[str]:
-    return [
-        name
-        for name in names
-        if name.casefold().removesuffix(".gz").endswith(_SUFFIXES) and _stem(name) not in _NOT_DATA
-    ]
 
 
 def _stem(name: str) -> str:
