@@ -84,7 +84,7 @@ def test_private_files_that_are_older_than_the_tables_stop_the_run(site, league)
     assert f"history/players/{day_of(matches[16][1])}.parquet" in accepted.files()
 
     assert site.run(dict(matches[:19])).outcome.release.manifest.inputs.matches == 19
-    assert (site.status().history_days, site.status().outdated) == (4, [])
+    assert (site.status().history_days, site.status().outdated) == (5, [])  # the gap that the backup left is filled too
 
 
 @pytest.mark.parametrize("seed", range(16))

@@ -83,15 +83,17 @@ def plan(inputs: RunInputs, day: date) -> ReleasePlan:
     config, admitted, as_of = inputs.config, inputs.admitted, as_of_date(inputs, day)
     findings = (*inputs.quarantined, *(row for played, row in inputs.notes if played <= as_of))
     matches, rules = admitted.digests.get(as_of, ""), inputs.expectations
-    content = digest(matches, inputs.settings_id, rules, [row.content() for row in findings])
+    used = admitted.up_to(as_of)
+    credit = inputs.sport.credit_for(used) if inputs.has_matches else ""
+    content = digest(matches, inputs.settings_id, rules, credit, [row.content() for row in findings])
     entry = ReleaseEntry(f"{as_of:%Y%m%d}-{content[:12]}", as_of, matches, inputs.settings_id)
     sources = tuple(sorted(source.name for source in inputs.ledger.sources))
     draft = Manifest(
         entry.release_id,
         as_of,
         inputs.settings_id,
-        inputs.sport.credit if inputs.has_matches else "",
-        Inputs(sources, len(admitted.up_to(as_of)), ({"matches": matches} if matches else {}) | inputs.side_inputs),
+        credit,
+        Inputs(sources, len(used), ({"matches": matches} if matches else {}) | inputs.side_inputs),
         {"models": inputs.settings, "exclude_matches": config.exclude_matches, "expectations": rules},
     )
     cohorts = inputs.sport.cohorts(admitted.matches, as_of)

@@ -16,6 +16,8 @@ from eigenscout.store import Store
 from eigenscout.store.files import Versioned
 from eigenscout.store.store import CURRENT, POINTER, RELEASES
 
+UNWRITTEN_BYTES = 32 << 20
+
 
 @contextmanager
 def publish_transaction(store: Store) -> Iterator["PublishTransaction"]:
@@ -23,6 +25,7 @@ def publish_transaction(store: Store) -> Iterator["PublishTransaction"]:
         transaction = PublishTransaction(store)
         transaction.upgrade_history()
         transaction.restore_current()
+        transaction.save()
         yield transaction
         transaction.save()
 
@@ -34,8 +37,10 @@ class PublishTransaction:
         self._store, self._files = store, store.files
         self._pointer_file = store.files.read(POINTER)
         self.catalog, self._catalog_file = read_catalog(store)
+        self._unwritten: dict[str, bytes] = {}  # of history, gathered so that each folder is flushed to disk once
 
     def save(self) -> None:
+        self._write_history()
         self._catalog_file.save(self.catalog)
 
     def write_releases(self, releases: Mapping[ReleaseEntry, ReleaseFiles]) -> None:
@@ -92,6 +97,7 @@ class PublishTransaction:
 
     def mend_history(self) -> None:
         """Copy a damaged date again from its release. Where that is gone, mark the date to be rebuilt."""
+        self._write_history()
         for day in damaged_days(self._store, self.catalog):
             entry = self.catalog.history[day]
             if self.catalog.unconfirmed:  # the files may be newer than the catalog, and not damaged
@@ -106,6 +112,7 @@ class PublishTransaction:
 
     def drop_history(self, days: list[date]) -> None:
         catalog = self.catalog
+        self._write_history()
         self._files.delete(history_path(table, day) for day in days for table in HISTORY_TABLES)
         for day in days:
             for by_day in (catalog.history, catalog.history_digests, catalog.history_stamps, catalog.failed_rebuilds):
@@ -132,7 +139,13 @@ class PublishTransaction:
         return bool(release and path.removeprefix(f"{CURRENT}/") in release.manifest.files)
 
     def _write_day(self, entry: ReleaseEntry, wanted: Mapping[str, bytes]) -> None:
-        found = read_day(self._store, entry.as_of)
-        self._files.write({path: content for path, content in wanted.items() if found.get(path) != content})
+        found = read_day(self._store, entry.as_of) | self._unwritten
+        self._unwritten |= {path: content for path, content in wanted.items() if found.get(path) != content}
+        if sum(map(len, self._unwritten.values())) > UNWRITTEN_BYTES:
+            self._write_history()
         self.catalog.history[entry.as_of] = entry
         self.catalog.history_digests[entry.as_of] = digest(wanted)
+
+    def _write_history(self) -> None:
+        self._files.write(self._unwritten)
+        self._unwritten = {}
