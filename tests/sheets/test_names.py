@@ -24,5 +24,6 @@ def test_a_plain_name_keeps_its_accents():
 
 def test_ids_that_were_saved_as_numbers():
     assert [bare_id(text) for text in ("007", "7.0", "0", "000", "07a", "7.5")] == ["7", "7", "0", "0", "07a", "7.5"]
+    assert {bare_id(text) for text in ("1,628,418", "1 628 418", "01628418")} == {"1628418"}
     assert [padded_id(text, 8) for text in ("1234567", "abc")] == ["01234567", "abc"]
     assert restore_ids(["123", "7", "07", "9", ""], ["00123", "7", "07"]) == ["00123", "7", "07", "9", ""]

@@ -10,7 +10,7 @@ ID_HEADERS = ("cricsheet_id", "player_id", "identifier")
 NAME_HEADERS = ("player", "player name", "name", "full name", "unique name", "players")
 
 _PUNCTUATION = re.compile(r"['’‘`´.,‐–-]")  # noqa: RUF001
-_WHOLE_NUMBER = re.compile(r"0*([0-9]+)(?:\.0)?")
+_WHOLE_NUMBER = re.compile(r"([0-9]+)(?:\.0)?|[1-9][0-9]{0,2}([,. '])[0-9]{3}(?:\2[0-9]{3})*")
 _PLACEHOLDER_IDS = {
     "",
     "0",
@@ -54,8 +54,10 @@ def name_words(name: str) -> list[str]:
 
 
 def bare_id(text: str) -> str:
-    """What is left of an id once it has been saved as a number: 007, 7 and pandas' 7.0 are all "7"."""
-    return number[1] if (number := _WHOLE_NUMBER.fullmatch(text)) else text
+    """What is left of an id once it has been saved as a number: 01007, 1,007 and pandas' 1007.0 are all "1007"."""
+    if not (number := _WHOLE_NUMBER.fullmatch(text)):
+        return text
+    return (number[1] or text.replace(number[2], "")).lstrip("0") or "0"
 
 
 def is_placeholder_id(text: str) -> bool:
@@ -65,7 +67,7 @@ def is_placeholder_id(text: str) -> bool:
 
 def padded_id(text: str, length: int) -> str:
     """An id of a fixed length, with any leading zeros that a spreadsheet has dropped."""
-    return number[1].zfill(length) if (number := _WHOLE_NUMBER.fullmatch(text)) else text
+    return bare_id(text).zfill(length) if _WHOLE_NUMBER.fullmatch(text) else text
 
 
 def restore_ids(written: Iterable[str], known: Iterable[str]) -> list[str]:

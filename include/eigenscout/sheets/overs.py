@@ -37,7 +37,7 @@ def true_overs(written: Floats, notation: Notation) -> Floats:
 def overs_complaint(place: str, value: float) -> str:
     return (
         f"{place}: {value:g} is not overs and balls, as 3.5 is three overs and five balls. Correct it or, if the "
-        'column holds plain decimals, say so with --overs "" (in a config: `overs = []`)'
+        'column holds plain decimals, set `overs = []` (for `fit`, --overs "")'
     )
 
 

@@ -9,6 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from eigenscout.core.matches import Finding
+from eigenscout.core.text import shortened
 from eigenscout.errors import InputError
 from eigenscout.sheets.cells import Cells
 from eigenscout.sheets.names import fold
@@ -95,7 +96,7 @@ class Sheet:
         return (
             f"row {self.rows[position]}: {self.short_rows[position]} cells under a header of "
             f"{self.columns[-1].position + 1}, so some may stand in the wrong columns. Put the missing separators in "
-            "or, if only empty cells at the end are left out, say so with --pad-rows (in a config: `pad_rows = true`)"
+            "or, if only empty cells at the end are left out, set `pad_rows = true` (for `fit`, --pad-rows)"
         )
 
     @cached_property
@@ -113,8 +114,7 @@ def letters(position: int) -> str:
 
 
 def listing(items: Sequence[object], most: int = 5) -> str:
-    shown = ", ".join(map(str, items[:most]))
-    return shown if len(items) <= most else f"{shown} and {len(items) - most:,} more"
+    return shortened(list(map(str, items)), most)
 
 
 def setting(key: str, value: str) -> str:

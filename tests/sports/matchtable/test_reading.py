@@ -5,10 +5,12 @@ from datetime import date
 from math import nan
 from types import SimpleNamespace
 
+import pyarrow as pa
 import pytest
 from numpy.testing import assert_array_equal
 
 from eigenscout.config import parse_config
+from eigenscout.core.matches import Match, Reading
 from eigenscout.errors import ConfigError, InputError
 from eigenscout.sports.matchtable.appearances import statistics_of
 from eigenscout.sports.matchtable.sport import MatchTables
@@ -111,6 +113,7 @@ def test_a_bad_cell_that_no_model_uses_is_only_noted():
         (FILE.replace("m2,2025-08-23,Cole", ",2025-08-23,Cole"), "row 5, column 'match' is empty"),
         (FILE.replace("goals", "goal"), "no column 'goals'. Did you mean 'goal'"),
         (FILE.replace("2025-08-16", "03/04/2025"), "date_order"),
+        (FILE.replace("m2", "2.02508E+11"), "row 4, column 'match': a spreadsheet has rounded the id"),
         ("", "is empty"),
     ],
 )
@@ -120,6 +123,28 @@ def test_a_fault_of_no_one_match_keeps_out_its_file_and_no_other(text, detail):
     assert (rejection.file, rejection.match_id) == ("0.csv", None)
     assert detail in rejection.detail
     assert [match.file for match in reading.matches] == ["1.csv", "1.csv"]
+
+
+def test_a_file_without_rows_is_passed_over():
+    reading = read(FILE.partition("\n")[0])
+    assert (reading.matches, reading.rejections) == ([], [])
+    assert reading.skipped == ["0.csv has no rows under its header."]
+
+
+def test_rows_as_0_1_0_stored_them_give_what_reading_gives():
+    """It kept plain strings, ids with their zeros, overs as written, and players in the order of those ids."""
+    features = {"economy": {"sum": "runs", "per": "overs"}}
+    rows = {"match": pa.array([0, 0], pa.int32()), "player_id": ["02", "10"], "player": ["02", "10"]}
+    rows |= {"team": pa.nulls(2, pa.string()), "headers": ["overs\nruns"] * 2, "statistics": [[3.3, 21], [4.0, 30]]}
+    old = Match("007", "old digest", "0.csv", date(2025, 8, 16), date(2025, 8, 16))
+    upgraded = sport(features).rederive(Reading([old], {"appearances": pa.table(rows)}, []))
+
+    fresh = read("match,date,player,overs,runs\n007,2025-08-16,02,3.3,21\n007,2025-08-16,10,4,30\n", features=features)
+    assert upgraded.matches == fresh.matches
+    assert upgraded.matches[0].id == "7"
+    assert upgraded.tables["figures"]["figure overs"].to_pylist() == [4, 3.5]
+    for name, table in fresh.tables.items():
+        assert (upgraded.tables[name].schema, upgraded.tables[name].to_pydict()) == (table.schema, table.to_pydict())
 
 
 def test_an_optional_column_may_be_absent():
@@ -137,7 +162,7 @@ def test_only_the_key_columns_bind_a_store():
 
 def test_the_columns_of_a_query_that_identify_a_match():
     assert sport(match=["season", "match no"]).match_columns(["MATCH_NO", "x", "Season"]) == ["Season", "MATCH_NO"]
-    with pytest.raises(InputError, match="no column 'match'. Did you mean 'match_id'"):
+    with pytest.raises(InputError, match=r"no column 'match'\. Did you mean 'match_id'"):
         sport().match_columns(["match_id"])
 
 

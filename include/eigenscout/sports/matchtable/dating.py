@@ -78,7 +78,7 @@ def days_of_rounds(sheet: Sheet, rounds: Rounds) -> Days:
 
 def number_in(text: str) -> int | None:
     """The 3 of "Week 3", or the 2024 of "2024/25"."""
-    return int(found[1]) if (found := re.fullmatch(r"\D*(\d{1,4})(?:\D.*)?", text)) else None
+    return int(found[1]) if (found := re.fullmatch(r"\D*(\d{1,4})(?:\D.*)?", bare_id(text))) else None
 
 
 def _day_of_round(rounds: Rounds, number: str, season: str | None = None) -> int:

@@ -118,7 +118,7 @@ class _Versions:
         for half in (0, 1):
             members = np.flatnonzero(self._half[rows] == half)
             if _is_telling(figures := self._in_use[rows][members], _TELLING_HALF):
-                yield digest([players[at] for at in members], figures.tobytes())
+                yield digest([players[at] for at in members.tolist()], figures.tobytes())
 
     def _statistics(self, rows: slice) -> tuple[Sequence[str], Floats]:
         """Columns that only the file's other matches fill are no part of this one."""

@@ -53,6 +53,7 @@ class MatchFile:
         self._notes: dict[int, list[Finding]] = defaultdict(list)
         self._kept = np.ones(len(sheet.rows), bool)
         self._refuse_rows_of_no_match(key)
+        self._refuse_rounded_ids([*key, *self._player])
         played = took_part(self._statistics.used, used, len(sheet.rows))
         if not settings.pad_rows:
             self._check_short_rows(key, dated)
@@ -103,6 +104,14 @@ class MatchFile:
                 raise InputError(
                     f"{self._sheet.place(column, empty[0])} is empty, so any match in the file may be short of a row. "
                     "Fill it in, or delete the row."
+                )
+
+    def _refuse_rounded_ids(self, columns: Sequence[SheetColumn]) -> None:
+        for column in columns:
+            if len(rounded := np.flatnonzero(pc.match_substring_regex(column.cells.text, r"^\d([.,]\d+)?E\+\d+$"))):
+                raise InputError(
+                    f"{self._sheet.place(column, rounded[0])}: a spreadsheet has rounded the id to "
+                    f"{column.text(rounded[0])}. Export the file again, with that column formatted as text."
                 )
 
     def _check_short_rows(self, key: Sequence[SheetColumn], dated: SheetColumn | None) -> None:

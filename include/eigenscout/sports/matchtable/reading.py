@@ -25,7 +25,7 @@ def read_files(
     for name, content in files:
         try:
             sheet = parse_sheet(content, name, worksheet=settings.worksheet, expected=expected)
-            if reason := _why_unrelated(sheet, settings, used):
+            if reason := _why_skipped(sheet, settings, used):
                 skipped.append(reason)
                 continue
             file = MatchFile(sheet, settings, used, fixtures)
@@ -40,8 +40,10 @@ def read_files(
     return derive(Reading(matches, {APPEARANCES: pa.concat_tables(tables)}, rejections, skipped), settings, used)
 
 
-def _why_unrelated(sheet: Sheet, settings: MatchTable, used: UsedColumns) -> str | None:
+def _why_skipped(sheet: Sheet, settings: MatchTable, used: UsedColumns) -> str | None:
     """A file with most of the statistics is a match table whose key has been renamed, which is a fault."""
+    if not sheet.rows:
+        return f"{sheet.name} has no rows under its header."
     lacking = [f"'{name}'" for name in (*settings.player, *settings.match) if not sheet.has(name)]
     if not lacking or len(sheet.columns) < 2 or 2 * sum(map(sheet.has, used.all)) > len(used.all):
         return None

@@ -98,7 +98,7 @@ class TableTimeline:
             fill_with_means(figures.raw, figures.fitted),
             findings=findings,
             sample_unit=unit,
-            scope=f"Matches since {first}",
+            scope=f"Matches from {first}",
             last_match_day=self._days[bisect_right(self._days, day) - 1],
         )
 
