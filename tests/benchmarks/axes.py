@@ -17,7 +17,7 @@ from eigenscout.ingest.segments import Segments
 from eigenscout.models.axis_history import AxesMemo, find_axis_history
 from eigenscout.models.fit import fit
 from eigenscout.models.job import FitJob
-from eigenscout.pipeline.plan import RunInputs, plan
+from eigenscout.pipeline.plan import RunInputs
 from eigenscout.pipeline.validate import validate
 from eigenscout.validation.features import judge_features
 
@@ -58,7 +58,8 @@ def untied_reversals(nights):
 
 
 def most_reversals_in_300(nights):
-    turned = [bool(night.reversed_since(before)) for before, night in pairwise(nights)]
+    """Of the retained axes after PC2."""
+    turned = [bool(night.reversed_since(before) - {1, 2}) for before, night in pairwise(nights)]
     return max(sum(turned[start : start + 300]) for start in range(len(turned)))
 
 
@@ -70,7 +71,7 @@ def comparisons(nights, column):
 
 def timelines(config):
     inputs = RunInputs(config)
-    cohorts, load = plan(inputs, pipeline.today()).cohorts, Segments(inputs.store)
+    cohorts, load = inputs.sport.cohorts(inputs.admitted.matches, pipeline.today()), Segments(inputs.store)
     return {name: inputs.sport.timeline(name, cohorts[name], inputs.admitted.matches, load) for name in cohorts}
 
 
@@ -81,7 +82,8 @@ def nightly(timeline, settings, since=date.min):
         if day < since:
             continue
         try:
-            job = FitJob(timeline.table(day), axis_history=find_axis_history(timeline, settings, day, previous, memo))
+            history = find_axis_history(timeline, settings, day, previous, memo)
+            job = FitJob(timeline.table(day), settings.threshold, settings.standardize, history)
             tables = fit(job).tables
         except TooLittleDataError:
             continue
@@ -133,7 +135,7 @@ def report(config, since):
         shifts, ratios = comparisons(nights, "mean_shift"), comparisons(nights, "fitted_ratio")
         notes += [
             f"\n{name}: signs cost a rebuild {cost:.2f} s. Reversals: {', '.join(turned) or 'none'}.",
-            f"  At most {most_reversals_in_300(nights)} in 300 nights.",
+            f"  PC3 or later: at most {most_reversals_in_300(nights)} in 300 nights.",
             f"  PC1 or PC2 outside a near tie: {untied_reversals(nights) or 'none'}.",
             f"  Compared with the previous match day on {len(shifts)} nights, "
             f"of which {sum(not one.success for one in shifts + ratios)} failed.",

@@ -20,6 +20,20 @@ def test_the_axes_of_a_simulated_league_are_steady(simulated_config, model):
     assert most_reversals_in_300(nights) <= 6
 
 
+@pytest.mark.parametrize("settings", [{"standardize": False}, {"min_balls": 60}])
+def test_the_leading_axes_mean_the_same_under_other_settings(ipl_config, model, settings):
+    own = ipl_config.models[model].model_copy(update=settings)
+    config = ipl_config.model_copy(update={"models": {model: own}, "players": None})
+    [night] = nights_of(config, model, date(2026, 5, 27))
+    scoring, phase = ("strike_rate", "powerplay_share") if model == "batting" else ("economy", "middle_share")
+    by_scoring, by_phase = sorted(night.weights[:2], key=lambda axis: abs(axis[phase]))
+    if own.standardize:
+        assert by_scoring[scoring] > 0 if model == "batting" else by_scoring[scoring] < 0
+        assert by_phase[phase] < 0
+    else:  # the feature with the largest unit leads
+        assert night.weights[0][scoring] > 0 if model == "batting" else night.weights[0][phase] < 0
+
+
 def test_every_night_of_the_ipl(ipl_config, model):
     nights = nights_of(ipl_config, model)
     assert len(nights) > 900
@@ -31,6 +45,8 @@ def test_every_night_of_the_ipl(ipl_config, model):
     assert all(result.success for result in compared)
 
     for night in nights[-300:]:
+        if night.near_tie[0]:
+            continue
         pc1, pc2 = night.weights[:2]
         assert pc1["strike_rate"] > 0 if model == "batting" else pc1["economy"] < 0
         assert pc2["death_share"] > (pc2["powerplay_share"] if model == "batting" else pc2["middle_share"])

@@ -7,6 +7,7 @@ import pytest
 from eigenscout.config import parse_config, with_options
 from eigenscout.errors import ConfigError
 from eigenscout.models.job import FitJob
+from eigenscout.validation.expectations import user_checks
 from eigenscout.validation.features import judge_features
 from tests.models.feature_tables import feature_table
 
@@ -54,6 +55,13 @@ def test_a_suite_equals_its_expectations_written_out(tmp_path):
         config_with(tmp_path, json.dumps(old).encode(), severity="info").expectations
         == parse_config({"expectations": [written]}).expectations
     )
+
+
+def test_the_order_of_a_files_keys_changes_no_published_word(tmp_path):
+    suite = json.loads(saved_suite())
+    configs = [config_with(tmp_path, json.dumps(suite, sort_keys=is_sorted).encode()) for is_sorted in (False, True)]
+    first, second = ([check.rule for check in user_checks(one.expectations, "feature_table")] for one in configs)
+    assert first == second
 
 
 @pytest.mark.parametrize(

@@ -137,7 +137,7 @@ SCALING = Table(
         Column("title", "string", "The feature's name in plain words."),
         Column("unit", "string", "The unit of `raw` and `value`. May be empty."),
         Column("description", "string", "How the feature is worked out. May be empty."),
-        Column("reliability", "double", "How much of the players' differences is real and not luck.", True, SHARE),
+        Column("reliability", "double", "The expected correlation of `value` with a new sample as large.", True, SHARE),
         Column("better", "string", "Which end is good: `high` or `low`.", nullable=True),
     ),
     in_history=True,

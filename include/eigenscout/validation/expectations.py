@@ -1,7 +1,9 @@
 """The expectations that users add in the config."""
 
 import re
+import sys
 from collections.abc import Sequence
+from pprint import pformat
 
 from eigenscout import __version__
 from eigenscout.core.check import Check
@@ -52,5 +54,8 @@ def joint_checks(expectations: Sequence[UserExpectation], table: str) -> list[Ch
 
 def _as_check(expectation: UserExpectation) -> Check:
     name = re.sub(r"(?<=[a-zA-Z])(?=[A-Z])", "_", expectation.type).lower()  # the class's name serves too
-    arguments = ", ".join(f"{key}={value!r}" for key, value in expectation.kwargs.items())
+    # Sorted at every depth, since the words are published and the order of keys is no part of a release's id.
+    arguments = ", ".join(
+        f"{key}={pformat(value, width=sys.maxsize)}" for key, value in sorted(expectation.kwargs.items())
+    )
     return Check(name, name, expectation.kwargs, f"{name}({arguments})", severity=expectation.severity)
