@@ -27,11 +27,11 @@ def test_the_leading_axes_mean_the_same_under_other_settings(ipl_config, model, 
     [night] = nights_of(config, model, date(2026, 5, 27))
     scoring, phase = ("strike_rate", "powerplay_share") if model == "batting" else ("economy", "middle_share")
     by_scoring, by_phase = sorted(night.weights[:2], key=lambda axis: abs(axis[phase]))
-    if own.standardize:
-        assert by_scoring[scoring] > 0 if model == "batting" else by_scoring[scoring] < 0
-        assert by_phase[phase] < 0
-    else:  # the feature with the largest unit leads
-        assert night.weights[0][scoring] > 0 if model == "batting" else night.weights[0][phase] < 0
+    assert by_phase[phase] < 0
+    if model == "batting":
+        assert by_scoring[scoring] > 0
+    elif own.standardize:  # in its own unit, economy varies too little to lead
+        assert by_scoring[scoring] < 0
 
 
 def test_every_night_of_the_ipl(ipl_config, model):

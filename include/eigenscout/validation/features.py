@@ -58,10 +58,10 @@ def _suites(
     def own(name: str) -> list[Check]:
         return user_checks(expectations, name) + user_checks(expectations, name, table.model)
 
-    columns = [PLAYER_ID, *(Column(feature.name, "double", "") for feature in table.features)]
-    wide = Suite(
-        FEATURE_TABLE, _wide(table), list(declared_checks(["player_id"], columns)), _REMEDY, ["player"], table.model
-    )
+    ids = list(declared_checks([PLAYER_ID.name], [PLAYER_ID]))
+    yield Suite(FEATURE_TABLE, table.players, ids, _REMEDY, ["player"], table.model)
+    values = list(declared_checks([], [Column(feature.name, "double", "") for feature in table.features]))
+    wide = Suite(FEATURE_TABLE, _wide(table), values, _REMEDY, ["player"], table.model)
     yield wide
     yield replace(wide, checks=own(FEATURE_TABLE), built_in=False)
 
