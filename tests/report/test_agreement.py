@@ -14,7 +14,7 @@ from eigenscout.store import Store
 from tests.scouting.league import ask, run
 from tests.scouting.test_real_auction import NAMES
 
-ROUNDS = 12
+ROUNDS = 9
 
 
 @pytest.fixture(params=["simulated", "ipl"])

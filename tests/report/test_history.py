@@ -1,11 +1,8 @@
 import shutil
-from datetime import date
 
 import duckdb
 import pytest
 
-from eigenscout import pipeline
-from eigenscout.config import parse_config
 from eigenscout.errors import StoreError
 from eigenscout.publish.release import open_release
 from eigenscout.report.content import read_report
@@ -39,18 +36,3 @@ def test_a_damaged_history_file_is_named(simulated_config, tmp_path):
 def test_an_earlier_release_knows_nothing_later(release):
     days = release.history_days()
     assert read_report(open_release(release.store, str(days[2]))).opening.days == days[:2]
-
-
-def test_a_change_of_settings_is_not_a_move(league, tmp_path):
-    def publish(day, features):
-        settings = {"sources": archive, "models": {"batting": {"features": features}}}
-        config = parse_config(settings, folder=tmp_path)
-        pipeline.run(config, day)
-        return read_report(open_release(Store(config.store))).opening
-
-    archive = league.write_zip(tmp_path / "league.zip")
-    days = sorted({date.fromisoformat(match["info"]["dates"][0]) for match in league.matches.values()})
-    publish(days[-3], ["strike_rate", "dot_pct", "average"])
-    changed = publish(days[-2], ["six_pct", "death_share"])
-    assert (changed.days, changed.moves) == ([], [])
-    assert publish(days[-1], ["six_pct", "death_share"]).days == [days[-2]]

@@ -43,7 +43,11 @@ def test_a_bare_sheet(open_report, tmp_path, values, standardize):
 
 
 def test_another_leagues_players_are_diamonds_that_can_be_hidden(open_report, tmp_path):
-    columns = {"fitted": [True] * 17 + [False] * 3, "projected_from": [None] * 17 + ["Second League"] * 3}
+    columns = {
+        "fitted": [True] * 17 + [False] * 3,
+        "balls": [200] * 20,
+        "projected_from": [None] * 17 + ["Second League"] * 3,
+    }
     tab = open_report(invent_release(tmp_path, correlated(20, 4), columns=columns))
     assert (tab.dots(), tab.page.locator("#map .players_shown path:not([d*=A])").count()) == (20, 3)
     tab.page.click("#more")

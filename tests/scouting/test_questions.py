@@ -73,7 +73,7 @@ def test_a_squad_needs_one_team(small, options, message):
 
 def test_the_pulls_add_up_to_the_published_scores(small):
     answer = ask("explain", small, "Alder")
-    scores = duckdb.sql(f"select pc1, pc2 from '{small}/players.parquet' where player = 'A Ash'").fetchone()
+    [scores] = duckdb.sql(f"select pc1, pc2 from '{small}/players.parquet' where player = 'A Ash'").fetchall()
     assert np.sum([step["pulls"] for step in answer["features"]], axis=0) == pytest.approx(scores)
     text = " ".join(run("explain", small, "Alder").split())
     assert "132.0 on the scorecard, from 400 balls. Expect 120.0 ± 3.3, where the average is 148.6." in text
@@ -83,7 +83,7 @@ def test_the_pulls_add_up_to_the_published_scores(small):
 def test_a_figure_without_play_is_never_a_reason(small):
     answer = ask("explain", small, "Fir")
     assert "next to no play" in answer["features"][1]["basis"]
-    assert "Errors" not in " ".join(answer["summary"])
+    assert answer["summary"][-1].endswith("because of Scoring pace.")
     likenesses = ask("similar", small, "Fir")["similar"]
     assert {trait["feature"] for one in likenesses for trait in one["agree"] + one["differ"]} == {"pace"}
 

@@ -124,8 +124,10 @@ def percentiles(values: Floats, peers: Floats) -> Floats:
 
 
 def _unless_empty(matrix: Floats) -> list[list[float]]:
-    known = np.isfinite(matrix).any(axis=1).tolist()
-    return [row if any_known else [] for row, any_known in zip(matrix.tolist(), known, strict=True)]
+    rows: list[list[float]] = matrix.tolist()
+    for at in np.flatnonzero(np.isnan(matrix).all(axis=1)):
+        rows[at] = []
+    return rows
 
 
 def _spread_out(scores: Floats, axis: Axis) -> Floats:

@@ -18,7 +18,7 @@ from eigenscout.tables.models import PLAYERS
 
 # The columns of `players` that are the same in every model, and those that are each model's own.
 SHARED = ("player_id", "player", "team", "last_played", "keeper", "batting_hand", "bowling_type", "country", "age")
-OWN = ("role", "balls", "balls_elsewhere", "established", "projected_from", "impact", "impact_se")
+OWN = ("role", "impact", "impact_se", "balls", "balls_elsewhere", "established", "projected_from")
 # For each column of `features`: the ending of its name, and its meaning.
 _FIGURES = {
     "raw": ("scorecard", "on the scorecard"),
@@ -49,16 +49,21 @@ def wide_columns(
 ) -> list[WideColumn]:
     """One model's columns for some of its players, without those that it has nothing for."""
     players, meanings = model.table.take(rows), {column.name: column.description for column in PLAYERS.columns}
-    columns = [
-        WideColumn(*_named(name, model), meanings[name], players[name].combine_chunks(), 1, (name, None))
-        for name in (*SHARED, *OWN)
-        if name in players.column_names and model.table[name].null_count < len(model.table)
-    ]
+
+    def published(names: Sequence[str]) -> list[WideColumn]:
+        return [
+            WideColumn(*_named(name, model), meanings[name], players[name].combine_chunks(), 1, (name, None))
+            for name in names
+            if name in players.column_names and model.table[name].null_count < len(model.table)
+        ]
+
+    columns = published(SHARED)
     if shortlist:
         listed = [shortlist.players.get(player) for player in players["player_id"].to_pylist()]
         for at, header in enumerate(shortlist.columns):
             cells = pa.array([(row[at] or None) if row else None for row in listed], pa.string())
             columns.append(WideColumn(f"listed_{header}", header, "From your list.", cells, None, ("listed", at)))
+    columns += published(OWN)
     for at, component in enumerate(model.components[: model.summary.k][:axes]):
         scores, places = _numbers(model.scores[0][rows, at]), decimals(component.eigenvalue**0.5, 3)
         meaning = f"The score on component {at + 1}: {component.label}."

@@ -122,7 +122,8 @@ class Model:
     @cached_property
     def spreads(self) -> Floats:
         """Each feature's standard deviation. `scale` is not that in a model that is not standardized."""
-        return np.asarray(self.figures.value.std(axis=0, where=self.column("fitted")[:, None] > 0))
+        fitted = self.column("fitted") > 0
+        return np.array([values[fitted].std() for values in self.figures.value.T])
 
     @cached_property
     def is_estimated(self) -> bool:
@@ -152,18 +153,24 @@ class Model:
         return table.filter(pc.equal(table["model"], self.name))
 
     def _matrices(self, table: str, columns: Sequence[str], width: int) -> list[Floats]:
-        """A column at a time, and an empty one without memory of its own: a table may have 20 million rows."""
+        """A batch at a time, and an empty column without memory of its own: a table may have 20 million rows."""
         file = self.release.parquet(table)
         key = ["model"] if len(self.release.manifest.models) > 1 else []
-        matrices: list[Floats] = []
-        for name in columns:
-            found = name in file.schema_arrow.names
-            column = self.own_rows(file.read([*key, name], use_threads=False))[name] if found else None
-            if matrices and (column is None or column.null_count == len(column)):
-                matrices.append(np.broadcast_to(np.nan, matrices[0].shape))
-            else:
-                matrices.append(floats(column).reshape(-1, width))
-        return matrices
+        published = [name for name in columns if name in file.schema_arrow.names]
+        filled: dict[str, Floats] = {}
+        end = 0
+        for batch in file.iter_batches(columns=[*key, *published], use_threads=False):
+            rows = self.own_rows(pa.table(batch))
+            start, end = end, end + len(rows)
+            for name in published:
+                if rows[name].null_count < len(rows):
+                    if name not in filled:
+                        filled[name] = np.full(file.metadata.num_rows, np.nan)
+                    filled[name][start:end] = floats(rows[name])
+        shape = (end // width, width)
+        return [
+            filled[name][:end].reshape(shape) if name in filled else np.broadcast_to(np.nan, shape) for name in columns
+        ]
 
 
 def read_models(release: Release, only: str | None = None) -> list[Model]:

@@ -107,6 +107,8 @@ def most_like(target: Player, models: Sequence[Model], conditions: Sequence[Cond
 
 def likeness_line(model: Model) -> float:
     """The median pair's squared distance. True scores vary as the estimates and their errors do."""
+    if np.isnan(model.scores[1][0, 0]):
+        return np.nan
     eigenvalues = np.array([component.eigenvalue for component in model.components[: model.summary.k]])
     errors = np.mean(model.scores[1] ** 2, axis=0, where=model.column("fitted")[:, None] > 0)
     mean, width = _squared_distance(np.zeros(model.summary.k), 2 * (eigenvalues + errors))
