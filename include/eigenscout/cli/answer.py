@@ -76,9 +76,8 @@ def player_cells(player: Player, shortlist: Shortlist | None) -> dict[str, str]:
 def say_join(shortlist: Shortlist | None, *, in_full: bool = False) -> None:
     if not shortlist:
         return
-    say(
-        f"\n{shortlist.file_name}: {len(shortlist.players):,} players joined, {len(shortlist.unjoined):,} rows left out."
-    )
+    counts = f"{len(shortlist.players):,} players joined, {len(shortlist.unjoined):,} rows left out"
+    say(f"\n{shortlist.file_name}: {counts}.")
     for reason, rows in shortlist.unjoined_by_reason().items():
         listed = shortened(rows, len(rows) if in_full else UNJOINED_SHOWN)
         line = f"{reason.capitalize()} ({len(rows):,}), {REASONS[reason]}: {listed}"
