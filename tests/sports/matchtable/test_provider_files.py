@@ -82,6 +82,14 @@ def test_players_without_an_id_go_by_name(provider):
     provider.columns |= {"player": "id", "name": "player"}
     first, second = numbered((17, "Orla"), (0, "Tomas"), (0, "Ines")), numbered((17, "Orla"), ("", "Ines"), match=2)
     assert provider.run(a=first, b=second) == {"17": 3, "Tomas": 4, "Ines": 12}
+    with pytest.raises(InputError, match=r"an id in some rows and none in others.*Tomas \(52\)"):
+        provider.run(c=numbered((17, "Orla"), (52, "Tomas"), match=3))
+
+
+def test_names_that_differ_in_their_accents_are_pointed_out(provider):
+    points = provider.run(a=HEADER + week(1) + week(2).replace("Ines", "Inés"))
+    assert (points["Ines"], points["Inés"]) == (31, 32)
+    assert "taken for several players: ines (ines / inés)" in provider.said("noted")
 
 
 def test_first_and_second_names(provider):
@@ -129,7 +137,7 @@ def test_a_player_who_took_no_part(provider, cells):
 
 def test_unrelated_files_are_passed_over(provider):
     forecasts = {f"forecast{n}": "id,guess\n1,2.5\n2,3.5\n" for n in range(3)}
-    with pytest.raises(InputError, match=r"forecast0\.csv has no column 'player' or 'match', only id, guess"):
+    with pytest.raises(InputError, match=r"forecast2\.csv: no column 'player' or 'match', only id, guess"):
         provider.run(**forecasts)
     assert provider.run(round1=HEADER + week(1))["Orla"] == 11
     assert not provider.said("quarantined")

@@ -5,8 +5,11 @@ from datetime import date
 from math import nan
 from types import SimpleNamespace
 
+import pandas as pd
 import pyarrow as pa
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
 from eigenscout.config import parse_config
@@ -75,6 +78,32 @@ Sl.No;XG;Goals;Minutes;Player;Date;Match;Saves
     assert [note.detail for one in read(resaved).matches for note in one.notes] == ["Row 8 is a totals row."]
 
 
+@settings(max_examples=25, derandomize=True, deadline=None)
+@given(st.randoms(use_true_random=True), st.integers(1, 4), st.sampled_from([",", ";", "\t"]), st.booleans())
+def test_no_way_of_saving_makes_a_correction(random, digits, delimiter, has_more):
+    """Rows and columns in any order, ids with any zeros, rows repeated, and a column that no model uses."""
+    clean = [
+        {
+            "match": match,
+            "date": f"2025-08-1{match}",
+            "player": player,
+            "minutes": 9 * player,
+            "goals": match * player % 4,
+        }
+        for match in (1, 2, 3)
+        for player in range(1, 9)
+    ]
+    saved = [row | {key: f"{row[key]:0{digits}}" for key in ("match", "player")} for row in clean]
+    saved = pd.DataFrame(random.sample(saved + random.sample(saved, 3), len(saved) + 3))
+    saved = (saved.assign(xg=0.5) if has_more else saved).sample(frac=1, axis=1, random_state=random.randrange(99))
+
+    def versions(frame, sep):
+        return [(one.id, one.figures_digest, one.outline) for one in read(frame.to_csv(index=False, sep=sep)).matches]
+
+    assert len(versions(saved, delimiter)) == 3
+    assert versions(saved, delimiter) == versions(pd.DataFrame(clean), ",")
+
+
 def test_any_changed_figure_makes_a_new_version_of_its_match_alone():
     before, after = digests(read(FILE)), digests(read(FILE.replace("1.35", "1.36")))
     assert before["m1"] == after["m1"]
@@ -128,7 +157,7 @@ def test_a_fault_of_no_one_match_keeps_out_its_file_and_no_other(text, detail):
 def test_a_file_without_rows_is_passed_over():
     reading = read(FILE.partition("\n")[0])
     assert (reading.matches, reading.rejections) == ([], [])
-    assert reading.skipped == ["0.csv has no rows under its header."]
+    assert reading.skipped == ["Passed over 0.csv: no rows under the header."]
 
 
 def test_rows_as_0_1_0_stored_them_give_what_reading_gives():

@@ -3,7 +3,8 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator
 from difflib import SequenceMatcher
-from itertools import combinations
+from functools import lru_cache
+from itertools import combinations, starmap
 
 import numpy as np
 import pyarrow as pa
@@ -34,7 +35,7 @@ class Players:
         self.ids, self.of_row = pa.array(list(places), pa.string()), by_spelling[self._spelling]
 
     def review(self, rows: slice) -> Iterator[Finding]:
-        """What is odd in these rows. Raises InputError where an id stands for several people."""
+        """What is odd in these rows. Raises InputError where the ids would mix players or split one."""
         pairs = pa.array(self._spelling[rows].astype(np.int64) * len(self._names) + self._name[rows]).unique()
         seen = [divmod(pair, len(self._names)) for pair in pairs.to_pylist()]
         written = {self._spellings[spelling] for spelling, _ in seen}
@@ -43,33 +44,47 @@ class Players:
             yield Finding("spellings", f"Spellings taken for one player each: {listing(list(map(repr, alike)), 20)}.")
 
         names: dict[str, set[str]] = defaultdict(set)  # by player
-        bearers: dict[str, set[str]] = defaultdict(set)  # by name
-        by_name: set[str] = set()
-        for text, name in ((self._spellings[spelling], self._names[name]) for spelling, name in seen):
-            bearers[name].add(identity(text))
-            (by_name if name == text else names[identity(text)]).add(name)
-        changed = {
-            player: sorted(names[player]) for player in sorted(names.keys() - self._renamed) if len(names[player]) > 1
-        }
-        reused = {
-            player: theirs
-            for player, theirs in changed.items()
-            if any(len(bearers[name]) > 1 for name in theirs)
-            or not all(_one_name(*two) for two in combinations(theirs, 2))
-        }
-        if reused:
+        for spelling, name in seen:
+            if self._names[name] != self._spellings[spelling]:
+                names[identity(self._spellings[spelling])].add(self._names[name])
+        bearers: dict[str, set[str]] = defaultdict(set)  # by name, whatever its accents
+        for spelling, name in seen:
+            bearers[_bare(self._names[name])].add(identity(self._spellings[spelling]))
+        changed = {one: sorted(names[one]) for one in sorted(names.keys() - self._renamed) if len(names[one]) > 1}
+        _refuse_reused_ids(changed, bearers, len(ways))
+        nameless = sorted(text for text in written if names and identity(text) not in names)
+        if split := {name: sorted(ids) for name in nameless if (ids := bearers[_bare(name)] & names.keys())}:
             raise InputError(
-                f"The names change under {len(reused):,} of the {len(names):,} player ids, so their totals would mix "
-                f"different people: {_described(reused, 5)}. If the provider numbers its players afresh each season, "
-                "set `player` to the column of names, in a new store. "
-                "If a player has changed name, list the id in `renamed`."
+                "Some players have an id in some rows and none in others, so their totals would be split: "
+                f"{_described(split, 5)}. Fill in the ids."
             )
         if changed:
             yield Finding("respelt_names", f"Ids whose names are spelt in several ways: {_described(changed, 20)}.")
-        if shared := {name: sorted(ids) for name, ids in sorted(bearers.items()) if len(ids) > 1}:
-            yield Finding("namesakes", f"Names under several ids, taken for several players: {_described(shared, 20)}.")
-        if names and by_name:
-            yield Finding("no_id", f"Players known by only a name, or only an id: {listing(sorted(by_name), 20)}.")
+        if shared := {name: sorted(bearers[name]) for name in sorted(bearers) if len(bearers[name]) > 1}:
+            yield Finding("namesakes", f"Names that are alike, taken for several players: {_described(shared, 20)}.")
+        if nameless:
+            yield Finding("no_id", f"Players known by only a name, or only an id: {listing(nameless, 20)}.")
+
+
+def _refuse_reused_ids(changed: dict[str, list[str]], bearers: dict[str, set[str]], players: int) -> None:
+    """A name that is also another id's shows a swap, however alike the two names are."""
+    reused = {
+        player: names
+        for player, names in changed.items()
+        if any(len(bearers[_bare(name)]) > 1 for name in names) or not all(starmap(_one_name, combinations(names, 2)))
+    }
+    if reused:
+        raise InputError(
+            f"The names change under {len(reused):,} of the {players:,} player ids, so their totals would mix "
+            f"different people: {_described(reused, 5)}. If the provider numbers its players afresh each season, "
+            "set `player` to the column of names, in a new store. "
+            "If a player has changed name, list the id in `renamed`."
+        )
+
+
+@lru_cache(maxsize=1 << 16)
+def _bare(name: str) -> str:
+    return " ".join(name_words(name))
 
 
 def _one_name(one: str, other: str) -> bool:

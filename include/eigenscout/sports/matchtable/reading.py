@@ -1,5 +1,6 @@
 """Read files of match statistics. A fault keeps its own match out, and the file's other matches go on."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 
 import pyarrow as pa
@@ -20,13 +21,14 @@ def read_files(
 ) -> Reading:
     matches: list[Match] = []
     rejections: list[Rejection] = []
-    tables, skipped = [SCHEMA.empty_table()], []
+    tables = [SCHEMA.empty_table()]
+    passed_over: dict[str, list[str]] = defaultdict(list)  # the files' names, by reason
     expected = (*settings.player, *settings.match, *filter(None, [settings.date]))
     for name, content in files:
         try:
             sheet = parse_sheet(content, name, worksheet=settings.worksheet, expected=expected)
             if reason := _why_skipped(sheet, settings, used):
-                skipped.append(reason)
+                passed_over[reason].append(name)
                 continue
             file = MatchFile(sheet, settings, used, fixtures)
         except InputError as error:
@@ -37,15 +39,16 @@ def read_files(
         matches += found
         rejections += file.rejections()
         tables.append(rows)
+    skipped = [f"Passed over {listing(names, 3)}: {reason}." for reason, names in passed_over.items()]
     return derive(Reading(matches, {APPEARANCES: pa.concat_tables(tables)}, rejections, skipped), settings, used)
 
 
 def _why_skipped(sheet: Sheet, settings: MatchTable, used: UsedColumns) -> str | None:
     """A file with most of the statistics is a match table whose key has been renamed, which is a fault."""
     if not sheet.rows:
-        return f"{sheet.name} has no rows under its header."
+        return "no rows under the header"
     lacking = [f"'{name}'" for name in (*settings.player, *settings.match) if not sheet.has(name)]
     if not lacking or len(sheet.columns) < 2 or 2 * sum(map(sheet.has, used.all)) > len(used.all):
         return None
     columns = listing([column.label for column in sheet.columns], 8)
-    return f"{sheet.name} has no column {' or '.join(lacking)}, only {columns}."
+    return f"no column {' or '.join(lacking)}, only {columns}"
