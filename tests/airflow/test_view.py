@@ -149,8 +149,8 @@ def test_the_quality_page_names_the_file_the_ball_and_the_remedy_and_every_check
         assert expected in kept_out
     published = open_folder(runs.later.xcoms["publish"]).table("checks").to_pylist()
     shown = tab.locator("#checks details tbody tr").all_text_contents()
-    assert len(shown) > len(published) > 50
-    for check in published:
+    assert len(shown) == len(published) > 50
+    for check in (one for one in published if one["gate"] != "matches"):
         parts = (check["table"], check["rule"], check["expectation"], check["observed"])
         assert any(all(part in row for part in parts) for row in shown), check
     assert "total" in tab.locator("#checks > .wide tbody").inner_text()
@@ -177,17 +177,22 @@ def test_the_navigation_entry_shows_a_working_report_that_leads_to_the_quality_p
     name = open_folder(runs.later.xcoms["publish"]).table("players")["player"][0].as_py()
     tab.goto(server)
     tab.get_by_role("link", name="Player map").click()
-    frame = tab.frame_locator("iframe")
+    outer = tab.frame_locator("iframe")
+    frame = outer.frame_locator("iframe")
     frame.locator("#map[aria-busy=false]").wait_for()
     frame.locator("#search").fill(name)
     frame.locator("#search").press("Enter")
     assert frame.locator(".who h2").text_content() == name
     assert frame.locator("body").evaluate("() => origin") == "null"
 
-    frame.get_by_role("link", name="Data quality").click()
-    assert runs.bad_file in frame.locator("#quarantine").inner_text()
-    frame.get_by_role("link", name=f"DAG {NIGHTLY}").click()
-    tab.wait_for_url(f"{server}/dags/{NIGHTLY}")
+    outer.get_by_role("link", name="Data quality").click()
+    assert runs.bad_file in outer.locator("#quarantine").inner_text()
+    outer.get_by_role("link", name="Player map").click()
+    frame.locator("#map[aria-busy=false]").wait_for()
+
+    tab.goto(server + runs.later.links["publish", "ReportLink"])
+    tab.get_by_role("link", name="Data quality").click()
+    assert "1 kept out by this run" in tab.locator("#quarantine").inner_text()
 
 
 def test_task_links_are_light_and_follow_a_base_path(tmp_path):

@@ -289,7 +289,7 @@ def test_an_ordinary_role_finds_the_map_in_the_navigation_bar(world, second_nigh
         page.fill("[name=password]", PASSWORD)
         page.click("[type=submit]")
         page.get_by_role("link", name="Player map").click()
-        frame = page.frame_locator("iframe")
+        frame = page.frame_locator("iframe").frame_locator("iframe")
         frame.locator("#map[aria-busy=false]").wait_for()
         assert second_night.expected.manifest.release_id in frame.locator("body").text_content()
 

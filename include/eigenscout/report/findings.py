@@ -38,7 +38,8 @@ def render_findings(
     standing = [row._asdict() for row in kept_out(ledger, ledger.excluded)]
     of_run = {(row["source"], row["file"]) for row in found.quarantined}
     stopped = any(check.gate != "matches" for check in found.checks)  # the later gates leave results only on failure
-    checks = [*found.checks, *(_published_checks(release) if release and not stopped else ())]
+    published = _published_checks(release) if release and not stopped else []
+    checks = [*found.checks, *(check for check in published if not found.checks or check.gate != "matches")]
     by_table = defaultdict(list)
     for check in checks:
         by_table[check.table].append(check)

@@ -25,12 +25,18 @@ def airflow_path(path: str, **query: str | None) -> str:
     return f"{root}{path}?{given}" if given else root + path
 
 
-def view_path(page: str = "", *, dag: str | None = None, run: str | None = None) -> str:
-    return airflow_path(f"{PREFIX}/{page}", dag=dag, run=run)
+def view_path(page: str = "", dag: str | None = None, run: str | None = None, *, framed: bool = False) -> str:
+    return airflow_path(f"{PREFIX}/{page}", dag=dag, run=run, framed="true" if framed else None)
 
 
 EXTERNAL_VIEWS: list[dict[str, Any]] = [
-    {"name": "Player map", "href": view_path(), "destination": "nav", "url_route": "eigenscout", "nav_top_level": True}
+    {
+        "name": "Player map",
+        "href": view_path(framed=True),
+        "destination": "nav",
+        "url_route": "eigenscout",
+        "nav_top_level": True,
+    }
 ]
 
 
