@@ -33,6 +33,7 @@ class Ran:
     events: list  # the extras of its events on the pipeline's named Asset
     store_events: list  # the URIs of the stores on whose Assets it made an event
     xcoms: dict  # what each task returned
+    checks: dict  # what each task left for the quality page
     links: dict  # by task id and the link's class
 
     @property
@@ -105,8 +106,9 @@ def run_dag(dags_folder):
                 stores.append(event.uri) if "://" in event.uri else named.append(event.extra)
             pushed = session.scalars(XComModel.get_many(dag_ids=dag_id, run_id=done.run_id)).all()
             xcoms = {one.task_id: one.value for one in pushed if one.key == "return_value"}
+            checks = {one.task_id: one.value for one in pushed if one.key == "checks"}
             links = {(one.task_id, one.key[6:]): one.value for one in pushed if one.key.startswith("_link_")}
             note = session.get(DagRun, done.id).note
-            return Ran(done.run_id, done.state, note, tasks, named, stores, xcoms, links)
+            return Ran(done.run_id, done.state, note, tasks, named, stores, xcoms, checks, links)
 
     return run

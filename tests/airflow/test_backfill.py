@@ -5,6 +5,7 @@ import pytest
 
 from eigenscout.config import with_options
 from eigenscout.pipeline.backfill import backfill
+from tests.airflow.expectations import IMPOSSIBLE
 
 BACKFILL = "eigenscout_backfill"
 
@@ -36,6 +37,16 @@ def test_days_with_too_little_data_turn_the_run_red_and_the_rest_are_announced(c
     assert (ran.state, ran.states["check"]) == ("failed", "failed")
     assert "days from 2023-03-22" in ran.reason
     assert [event["as_of"] for event in ran.events] == ["2023-04-05"]
+
+
+def test_a_failed_check_turns_the_run_red_and_is_kept_for_the_quality_page(configure, run_dag):
+    configure(IMPOSSIBLE)
+    ran = run_dag(BACKFILL, {"from": "2024-04-14", "to": "2024-04-14"})
+
+    assert (ran.state, ran.states["check"], ran.events) == ("failed", "failed", [])
+    assert [(one["table"], one["column"]) for one in ran.checks["publish"] if not one["success"]] == [
+        ("scores", "score")
+    ]
 
 
 def test_swapped_dates_are_explained(configure, run_dag):

@@ -15,14 +15,9 @@ import pytest
 
 from eigenscout import pipeline
 from eigenscout.simulation import write_zip
+from tests.airflow.expectations import IMPOSSIBLE
 from tests.site import broken
 
-IMPOSSIBLE = """
-[[expectations]]
-table = "scores"
-type = "expect_column_values_to_be_between"
-kwargs = {column = "score", min_value = 1e6}
-"""
 RUN = """
 import os, sys
 from airflow.dag_processing.dagbag import DagBag

@@ -16,6 +16,7 @@ import tenacity
 
 from eigenscout.publish.release import open_folder
 from eigenscout.simulation import write_zip
+from tests.airflow.expectations import IMPOSSIBLE
 from tests.browser import chromium
 from tests.ports import free_ports
 from tests.site import broken
@@ -24,12 +25,6 @@ ROOT = Path(__file__).parents[2]
 NIGHTLY = "eigenscout_nightly"
 PASSWORD = os.urandom(8).hex()
 ROUTES = ["/eigenscout/", "/eigenscout/quality", "/eigenscout/releases/2024-01-01", f"/eigenscout/?dag={NIGHTLY}"]
-IMPOSSIBLE = """
-[[expectations]]
-table = "scores"
-type = "expect_column_values_to_be_between"
-kwargs = {column = "score", min_value = 1e6}
-"""
 
 
 @pytest.fixture(scope="module")

@@ -56,6 +56,8 @@ class PublishDaysOperator(StoreOperator):
         config, days = with_credentials(self.config), [read_day(day) for day in self.days]
         change, accept = read_flag(self.change_cohort), read_flag(self.accept_withdrawals)
         results = publish_days(config, days, change_cohort=change, accept_withdrawals=accept)
+        if failed := [result for result in results if result.checks]:
+            self.keep_checks(max(failed, key=lambda result: result.day).checks, context)
         self.log.info("%d match days, %d built anew", len(results), sum(result.built for result in results))
         return {str(result.day): result.problem for result in results if result.problem}
 
