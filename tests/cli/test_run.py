@@ -44,7 +44,9 @@ def test_a_week_in_the_life(eigenscout, league, tmp_path):
     assert [row["file"] for row in state["quarantine"]] == ["\x1b[31m[bold]7.json"]
 
     assert "pinned" in eigenscout("rollback")
-    assert "eigenscout unpin" in eigenscout("run", "drop", code=1)
+    refusal = eigenscout("run", "drop", code=1)
+    assert "eigenscout unpin" in refusal
+    assert "7.json: not valid JSON" in refusal
     eigenscout("unpin")
     assert "now current" in eigenscout("run", "drop")
 

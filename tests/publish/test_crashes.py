@@ -30,7 +30,9 @@ def night(any_site, league):
 
 
 def contents(site):
-    return {f"{top}/{path}": data for top in ("published", "private", "recovery") for path, data in site.files(top).items()}
+    return {
+        f"{top}/{path}": data for top in ("published", "private", "recovery") for path, data in site.files(top).items()
+    }
 
 
 def restore(site, saved):

@@ -1,12 +1,15 @@
 """A file that is missing, damaged or back from a backup is mended, or stops the run. Nothing else is lost."""
 
+import os
 import random
 import shutil
 from contextlib import nullcontext, suppress
+from datetime import date
 
 import pytest
 
 from eigenscout.errors import PinnedError, StoreError
+from eigenscout.pipeline.backfill import backfill
 from eigenscout.pipeline.verify import verify
 from eigenscout.publish.release import open_release
 from eigenscout.publish.rollback import rollback, unpin
@@ -108,6 +111,26 @@ def test_any_published_file_may_be_lost_or_damaged(nights, seed):
     nights.run()
     assert nights.files() == before
     assert (verify(nights.store), nights.status().up_to_date) == ([], True)
+
+
+def test_a_changed_figure_in_a_manifest_is_damage(nights):
+    before, name = nights.files(), f"releases/{nights.pointer()['release_id']}/manifest.json"
+    nights.store.files.write({f"published/{name}": before[name].replace(b'"matches": 18', b'"matches": 19')})
+    assert [problem.path for problem in verify(nights.store)] == [f"published/{name}"]
+    nights.run()
+    assert nights.files() == before
+
+
+def test_damage_that_leaves_a_files_time_alone_is_found_by_verify(nights):
+    nights.run()
+    before, file = nights.files(), min((nights.folder / "store/published/history/scores").iterdir())
+    written = file.stat()
+    file.write_bytes(bytes(written.st_size))
+    os.utime(file, ns=(written.st_atime_ns, written.st_mtime_ns))
+    [problem] = verify(nights.store)
+    assert (f"backfill --from {file.stem}" in problem.remedy, problem.mended_by_run) == (True, False)
+    backfill(nights.config(), day := date.fromisoformat(file.stem), day)
+    assert nights.files() == before
 
 
 def test_an_earlier_release_that_is_damaged_is_named_and_left(nights):

@@ -6,7 +6,6 @@ from contextlib import contextmanager
 
 from eigenscout.core.progress import Progress, silent
 from eigenscout.core.text import labelled, printable
-from eigenscout.core.text import shortened as shortened
 
 
 def say(text: str = "", *, error: bool = False) -> None:

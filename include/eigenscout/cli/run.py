@@ -11,6 +11,7 @@ import typer
 from eigenscout.cli.options import ConfigFile, PlayersFile, RegisterFiles, StoreLocation, date_option
 from eigenscout.cli.output import progress_bar, say_lines
 from eigenscout.cli.settings import command_config
+from eigenscout.errors import EigenscoutError
 
 if TYPE_CHECKING:
     from eigenscout.config import Config
@@ -88,15 +89,19 @@ def run(
     from eigenscout.pipeline.summary import describe_run
 
     settings = _configure(config, sources, store, players, register, competition, format, gender, other_leagues)
-    with progress_bar() as progress:
-        done = pipeline.run(
-            settings,
-            as_of,
-            accept_withdrawals=accept_withdrawals,
-            change_cohort=change_cohort,
-            republish=republish,
-            progress=progress,
-        )
+    try:
+        with progress_bar() as progress:
+            done = pipeline.run(
+                settings,
+                as_of,
+                accept_withdrawals=accept_withdrawals,
+                change_cohort=change_cohort,
+                republish=republish,
+                progress=progress,
+            )
+    except EigenscoutError as error:
+        say_lines(getattr(error, "__notes__", ()))  # what ingest did first
+        raise
     say_lines(describe_run(done.outcome, done.changes))
 
 

@@ -17,7 +17,6 @@ from eigenscout.pipeline.plan import RunInputs, Safeguards, as_of_date, plan
 from eigenscout.pipeline.validate import Admission, validate
 from eigenscout.publish.catalog import FailedRebuild, read_catalog
 from eigenscout.publish.history import damaged_days
-from eigenscout.publish.quality import QualityRow
 from eigenscout.publish.transaction import publish_transaction
 from eigenscout.store.store import HISTORY
 from eigenscout.system.workers import process_pool, worker_count
@@ -39,7 +38,6 @@ class DayResult:
 class Backfill:
     changes: Admission
     days: tuple[DayResult, ...]  # by date
-    quarantined: tuple[QualityRow, ...]
     outdated: tuple[date, ...]
     not_rebuilt: Mapping[date, str]  # why some of `outdated` cannot be replaced
     location: str  # of history/
@@ -63,7 +61,7 @@ def backfill(
     catalog = read_catalog(inputs.store)[0]
     outdated = inputs.admitted.outdated(catalog, inputs.settings_id)
     reasons, location = inputs.admitted.not_rebuilt(catalog, outdated), inputs.store.location(HISTORY)
-    return Backfill(changes, tuple(results), tuple(inputs.quarantined), tuple(outdated), reasons, location)
+    return Backfill(changes, tuple(results), tuple(outdated), reasons, location)
 
 
 def check_range(start: date, end: date) -> None:
@@ -137,7 +135,7 @@ def _set_aside_done(inputs: RunInputs, days: Sequence[date]) -> tuple[list[DayRe
         plan(inputs, max(days))  # a mistake in the config stops the backfill, rather than each of its days
     if not catalog.current:
         return [], list(days)
-    unsound = set(damaged_days(inputs.store, catalog))
+    unsound = set(damaged_days(inputs.store, catalog, reread=set(days)))
     # A commit is also what moves the pointer and drops withdrawn dates.
     if max(days) >= (admitted.last_day(catalog.current.as_of) or date.min) or admitted.withdrawn(catalog):
         unsound.add(max(days))

@@ -10,6 +10,7 @@ from eigenscout.publish.catalog import Catalog
 from eigenscout.publish.quality import QualityRow
 from eigenscout.publish.release import Release, ReleaseFiles, find_release, stored_files
 from eigenscout.publish.transaction import PublishTransaction, publish_transaction
+from eigenscout.store import Store
 from eigenscout.store.files import OvertakenError
 from eigenscout.store.store import LEDGER, RELEASES
 
@@ -41,7 +42,7 @@ def commit(
         _check_ledger_is_not_older(inputs, catalog)
         for plan in releases:
             check_cohorts(plan, catalog)
-        stored = {plan: files for plan in releases if (files := stored_files(store, plan.entry.release_id))}
+        stored = {plan: files for plan, built in releases.items() if (files := _as_stored(store, built))}
         # A backfill's early days would be pruned at once, so they go straight into history.
         wanted = transaction.retained(keep, entries, spare=spare) | {
             entry.release_id for entry in entries[:1] if _is_latest(inputs, entry.as_of, catalog)
@@ -58,6 +59,14 @@ def commit(
             transaction.prune(transaction.retained(keep, entries, spare=spare))
         catalog.unconfirmed = False
     return outcomes
+
+
+def _as_stored(store: Store, files: ReleaseFiles) -> ReleaseFiles | None:
+    """A whole release is never rewritten, although another processor may have given it other last digits."""
+    release = find_release(store, files.manifest.release_id)
+    if release and release.manifest == files.manifest:
+        return None if release.differing_files() else files
+    return stored_files(store, files.manifest.release_id)
 
 
 def _place(

@@ -5,8 +5,10 @@ from datetime import UTC, date, datetime
 
 from eigenscout.config import Config
 from eigenscout.core.progress import Progress, silent
+from eigenscout.errors import EigenscoutError
 from eigenscout.pipeline.commit import Outcome
 from eigenscout.pipeline.publish import publish
+from eigenscout.pipeline.summary import describe_admission
 from eigenscout.pipeline.validate import Admission, validate
 
 
@@ -31,12 +33,18 @@ def run(
 ) -> Run:
     """Ingest, validate, fit and publish as of `day`, by default today in UTC. Then replace any outdated history."""
     changes = validate(config, accept_withdrawals=accept_withdrawals, progress=progress)
-    outcome = publish(
-        config,
-        day or today(),
-        change_cohort=change_cohort,
-        accept_withdrawals=accept_withdrawals,
-        republish=republish,
-        progress=progress,
-    )
+    try:
+        outcome = publish(
+            config,
+            day or today(),
+            change_cohort=change_cohort,
+            accept_withdrawals=accept_withdrawals,
+            republish=republish,
+            progress=progress,
+        )
+    except EigenscoutError as error:
+        if changes or changes.kept_out or changes.warnings:  # which stand, and some of which no later run repeats
+            for line in describe_admission(changes):
+                error.add_note(line)
+        raise
     return Run(changes, outcome)

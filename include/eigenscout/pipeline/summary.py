@@ -5,6 +5,7 @@ from datetime import date
 
 from eigenscout.core.problem import Problem
 from eigenscout.core.text import labelled, printable, shortened
+from eigenscout.ingest.findings import KeptOut
 from eigenscout.ingest.ledger import Changes
 from eigenscout.models.summary import ModelSummary
 from eigenscout.pipeline.backfill import Backfill
@@ -38,6 +39,15 @@ def describe_run(outcome: Outcome, changes: Changes | None = None) -> list[str]:
     ]
 
 
+def describe_admission(changes: Admission) -> list[str]:
+    """What ingest did, for a run that goes no further."""
+    return [
+        *labelled("Ingest", str(changes)),
+        *_describe_kept_out(changes.kept_out),
+        *labelled("Warnings", *changes.warnings),
+    ]
+
+
 def describe_fit(release: Release) -> list[str]:
     notes = [f"{name}: {note}" for name, notes in release.manifest.notes.items() for note in notes]
     return [
@@ -61,12 +71,10 @@ def describe_backfill(done: Backfill) -> list[str]:
     published = [result.day for result in done.days if result.release_id]
     built = sum(result.built for result in done.days)
     return [
-        *labelled("Ingest", str(done.changes)),
+        *describe_admission(done.changes),
         *labelled(
             "Match days", *([f"{len(published):,} {_range(published)}, {built:,} built anew"] if published else [])
         ),
-        *_describe_kept_out(done.quarantined),
-        *labelled("Warnings", *done.changes.warnings),
         *_describe_outdated(done.outdated, done.not_rebuilt),
         *labelled("History", display(done.location)),
     ]
@@ -113,7 +121,7 @@ def describe_problems(problems: Sequence[Problem]) -> list[str]:
     return [*(printable(f"{one.path} {one.fault}. {one.remedy}") for one in problems), verdict]
 
 
-def _describe_kept_out(rows: Sequence[QualityRow]) -> list[str]:
+def _describe_kept_out(rows: Sequence[QualityRow | KeptOut]) -> list[str]:
     lines = [_kept_out(row.source, row.file, row.match_id, row.detail) for row in rows]
     return labelled("Quarantine", *_first(lines, "`eigenscout status` and the quality table", 10))
 

@@ -17,7 +17,7 @@ from eigenscout.core.digest import digest
 from eigenscout.errors import StoreError
 from eigenscout.publish.manifest import MANIFEST, Manifest, checksum, read_manifest
 from eigenscout.store.mirrored import MirroredDocument
-from eigenscout.store.store import CATALOG, CURRENT, HISTORY, POINTER, RELEASES, Document, Store
+from eigenscout.store.store import CATALOG, CURRENT, HISTORY, POINTER, RELEASES, Store
 from eigenscout.tables import TABLES
 
 HISTORY_TABLES = tuple(name for name, table in TABLES.items() if table.in_history)
@@ -43,10 +43,6 @@ class ReleaseEntry(Struct, frozen=True):
         return cls(
             manifest.release_id, manifest.as_of, manifest.inputs.digests.get("matches", ""), manifest.settings_id
         )
-
-    @property
-    def recipe(self) -> str:
-        return self.settings_id
 
 
 class FailedRebuild(Struct, frozen=True):
@@ -121,10 +117,6 @@ def stored_pointer(store: Store) -> Pointer | None:
         return msgspec.json.decode(found.content, type=Pointer) if found else None
     except (msgspec.DecodeError, UnicodeDecodeError):
         return None
-
-
-def read_pointer(store: Store) -> Document[Pointer]:
-    return Document(store.files, POINTER, Pointer)
 
 
 def history_path(table: str, day: date) -> str:

@@ -14,7 +14,7 @@ from eigenscout import __version__
 from eigenscout.core.check import CheckResult
 from eigenscout.core.table import CHUNK_ROWS, Table
 from eigenscout.models.fit import FittedModel
-from eigenscout.publish.manifest import MANIFEST, Manifest, PublishedFile, checksum
+from eigenscout.publish.manifest import MANIFEST, Manifest, PublishedFile, checksum, encode_manifest
 from eigenscout.publish.quality import QualityRow
 from eigenscout.tables import CHECKS, MODEL_TABLES, QUALITY
 from eigenscout.validation.suites import checks_table
@@ -55,7 +55,7 @@ def encode_release(
         warnings=[str(result) for result in checks if not result.success and result.severity != "critical"],
         files=listed,
     )
-    yield MANIFEST, msgspec.json.format(msgspec.json.encode(manifest)) + b"\n"
+    yield MANIFEST, encode_manifest(manifest)
 
 
 def encode_table(declared: Table, rows: pa.Table, release_id: str, as_of: date, settings_id: str) -> bytes:

@@ -1,6 +1,6 @@
 """history/: a file per table and date. All files of a table have the same columns, so that its folder reads as one."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 from datetime import date
 
@@ -9,6 +9,7 @@ from eigenscout.core.digest import digest
 from eigenscout.core.table import SETTINGS_ID, STAMP
 from eigenscout.errors import StoreError
 from eigenscout.publish.catalog import HISTORY_TABLES, Catalog, ReleaseEntry, history_path, history_stamps
+from eigenscout.publish.manifest import checksum
 from eigenscout.publish.release import ReleaseFiles, read_table
 from eigenscout.store import Store
 from eigenscout.tables import TABLES
@@ -24,23 +25,34 @@ def read_day(store: Store, day: date) -> dict[str, bytes]:
     return {path: content for path, content in found.items() if content is not None}
 
 
+def day_digest(files: Mapping[str, bytes]) -> str:
+    return digest({path: checksum(content) for path, content in files.items()})
+
+
+def is_as_written(catalog: Catalog, day: date, found: Mapping[str, bytes]) -> bool:
+    # A catalog of 0.1.0 has digests of the files themselves.
+    return (day_digest if catalog.history_schema else digest)(found) == catalog.history_digests.get(day)
+
+
 def day_of_release(entry: ReleaseEntry, files: ReleaseFiles) -> dict[str, bytes]:
     """The files by which a release stands in history."""
-    copies = {history_path(table, entry.as_of): files.contents[f"{table}.parquet"] for table in HISTORY_TABLES}
+    names = {table: name for table in HISTORY_TABLES if (name := f"{table}.parquet") in files.contents}
+    copies = {history_path(table, entry.as_of): files.contents[name] for table, name in names.items()}
     return copies if files.manifest.versions.get("eigenscout") == __version__ else with_todays_columns(entry, copies)
 
 
 def with_todays_columns(entry: ReleaseEntry, files: Mapping[str, bytes]) -> dict[str, bytes]:
-    """Files of an earlier version, with nulls in the columns added since. One that cannot be read is left as it is."""
+    """Files of an earlier version, with nulls in the columns added since. Any that cannot be read is left out."""
     import pyarrow as pa
 
     from eigenscout.publish.encoding import encode_table
 
-    conformed = dict(files)
+    conformed = {}
     for declared in (TABLES[name] for name in HISTORY_TABLES):
         path = history_path(declared.name, entry.as_of)
         with suppress(StoreError):
             old = read_table(files.get(path, b""), path)
+            conformed[path] = files[path]
             if len(old) and old.column_names[len(STAMP) :] != [*declared.schema.names, SETTINGS_ID.name]:
                 columns = [
                     old[new.name] if new.name in old.column_names else pa.nulls(len(old), new.type)
@@ -53,14 +65,17 @@ def with_todays_columns(entry: ReleaseEntry, files: Mapping[str, bytes]) -> dict
     return conformed
 
 
-def damaged_days(store: Store, catalog: Catalog, *, read_all: bool = False) -> list[date]:
-    """The dates whose files are missing or changed. Unless `read_all`, those untouched since their last check pass."""
+def damaged_days(
+    store: Store, catalog: Catalog, *, reread: Collection[date] = (), just_written: Collection[date] = ()
+) -> list[date]:
+    """The dates whose files are missing or changed. It reads those touched since their last check, and `reread`."""
     stamps, damaged = history_stamps(store), []
+    catalog.history_stamps |= {day: stamps[day] for day in just_written if day in stamps}
     for day in sorted(catalog.history):
         if day not in stamps:
             damaged.append(day)
-        elif day in catalog.history_digests and (read_all or stamps[day] != catalog.history_stamps.get(day)):
-            if digest(read_day(store, day)) == catalog.history_digests[day]:
+        elif day in catalog.history_digests and (day in reread or stamps[day] != catalog.history_stamps.get(day)):
+            if is_as_written(catalog, day, read_day(store, day)):
                 catalog.history_stamps[day] = stamps[day]
             else:
                 damaged.append(day)

@@ -1,12 +1,14 @@
 """manifest.json: what a release was made from, and the checksum of each of its files."""
 
 import hashlib
+from contextlib import suppress
 from datetime import date
 from typing import Any
 
 import msgspec
 from msgspec import Struct
 
+from eigenscout.core.digest import digest
 from eigenscout.models.summary import ModelSummary
 from eigenscout.store.files import Files
 
@@ -38,13 +40,20 @@ class Manifest(Struct, frozen=True):
     files: dict[str, PublishedFile] = {}
 
 
+def encode_manifest(manifest: Manifest) -> bytes:
+    """With a last key, `checksum`, which covers the others."""
+    keys = msgspec.json.decode(msgspec.json.encode(manifest))
+    return msgspec.json.format(msgspec.json.encode(keys | {"checksum": digest(keys)})) + b"\n"
+
+
 def read_manifest(files: Files, folder: str) -> Manifest | None:
-    """None if it is missing or damaged."""
-    found = files.read(folder + MANIFEST)
-    try:
-        return msgspec.json.decode(found.content, type=Manifest) if found else None
-    except (msgspec.DecodeError, UnicodeDecodeError):
-        return None
+    """None if it is missing or damaged. Those of 0.1.0 have no checksum."""
+    if found := files.read(folder + MANIFEST):
+        with suppress(msgspec.DecodeError, UnicodeDecodeError, OverflowError):
+            keys = msgspec.json.decode(found.content, type=dict[str, Any])
+            if keys.pop("checksum", None) in (None, digest(keys)):
+                return msgspec.convert(keys, Manifest)
+    return None
 
 
 def checksum(content: bytes) -> str:

@@ -13,8 +13,7 @@ import msgspec
 
 from eigenscout.errors import StoreError
 from eigenscout.publish.catalog import history_path, read_catalog, stored_pointer
-from eigenscout.publish.manifest import MANIFEST, Manifest, checksum
-from eigenscout.publish.manifest import read_manifest as read_manifest
+from eigenscout.publish.manifest import MANIFEST, Manifest, checksum, read_manifest
 from eigenscout.store import Store
 from eigenscout.store.files import Files, open_files
 from eigenscout.store.store import RELEASES

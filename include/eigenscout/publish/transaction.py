@@ -7,10 +7,17 @@ from datetime import date
 import msgspec
 from msgspec.structs import replace
 
-from eigenscout.core.digest import digest
 from eigenscout.errors import TransientError
 from eigenscout.publish.catalog import HISTORY_TABLES, ReleaseEntry, history_path, read_catalog
-from eigenscout.publish.history import HISTORY_SCHEMA, damaged_days, day_of_release, read_day, with_todays_columns
+from eigenscout.publish.history import (
+    HISTORY_SCHEMA,
+    damaged_days,
+    day_digest,
+    day_of_release,
+    is_as_written,
+    read_day,
+    with_todays_columns,
+)
 from eigenscout.publish.release import Release, ReleaseFiles, find_release, release_id_in, stored_files
 from eigenscout.store import Store
 from eigenscout.store.files import Versioned
@@ -38,6 +45,7 @@ class PublishTransaction:
         self._pointer_file = store.files.read(POINTER)
         self.catalog, self._catalog_file = read_catalog(store)
         self._unwritten: dict[str, bytes] = {}  # of history, gathered so that each folder is flushed to disk once
+        self._days_written: set[date] = set()
 
     def save(self) -> None:
         self._write_history()
@@ -91,14 +99,15 @@ class PublishTransaction:
             if files := stored_files(self._store, entry.release_id):
                 self._write_day(entry, day_of_release(entry, files))
             elif found := read_day(self._store, day):
-                as_written = digest(found) == self.catalog.history_digests.get(day)
+                as_written = is_as_written(self.catalog, day, found)
                 self._write_day(entry if as_written else replace(entry, whole=False), with_todays_columns(entry, found))
         self.catalog.history_schema = HISTORY_SCHEMA
+        self._days_written.clear()  # so that a file which could not be read is found to be damaged
 
     def mend_history(self) -> None:
         """Copy a damaged date again from its release. Where that is gone, mark the date to be rebuilt."""
         self._write_history()
-        for day in damaged_days(self._store, self.catalog):
+        for day in damaged_days(self._store, self.catalog, just_written=self._days_written):
             entry = self.catalog.history[day]
             if self.catalog.unconfirmed:  # the files may be newer than the catalog, and not damaged
                 self.catalog.history[day] = ReleaseEntry("", day, "", "")
@@ -139,12 +148,15 @@ class PublishTransaction:
         return bool(release and path.removeprefix(f"{CURRENT}/") in release.manifest.files)
 
     def _write_day(self, entry: ReleaseEntry, wanted: Mapping[str, bytes]) -> None:
-        found = read_day(self._store, entry.as_of) | self._unwritten
-        self._unwritten |= {path: content for path, content in wanted.items() if found.get(path) != content}
+        for path, content in wanted.items():
+            found = self._files.read(path) if entry.as_of in self.catalog.history else None
+            if path in self._unwritten or not found or found.content != content:
+                self._unwritten[path] = content
         if sum(map(len, self._unwritten.values())) > UNWRITTEN_BYTES:
             self._write_history()
+        self._days_written.add(entry.as_of)
         self.catalog.history[entry.as_of] = entry
-        self.catalog.history_digests[entry.as_of] = digest(wanted)
+        self.catalog.history_digests[entry.as_of] = day_digest(wanted)
 
     def _write_history(self) -> None:
         self._files.write(self._unwritten)

@@ -43,13 +43,17 @@ def verify_current(store: Store, catalog: Catalog) -> Iterator[Problem]:
 
 
 def verify_history(store: Store, catalog: Catalog, *, read_all: bool = False) -> Iterator[Problem]:
-    for day in damaged_days(store, catalog, read_all=read_all):
+    noticed = damaged_days(store, catalog)  # by a run, which reads only the files that have been touched
+    for day in damaged_days(store, catalog, reread=catalog.history) if read_all else noticed:
         entry, found = catalog.history[day], read_day(store, day)
         missing = [path for table in HISTORY_TABLES if (path := history_path(table, day)) not in found]
         path = missing[0] if len(missing) == 1 else f"{HISTORY}/*/{day}.parquet"
         fault = "is missing" if len(missing) in (1, len(HISTORY_TABLES)) else "has a file that is missing or changed"
         release = find_release(store, entry.release_id)
-        if release and not release.differing_files():
+        if day not in noticed and entry != catalog.current:
+            command = f"Run `eigenscout backfill --from {day} --to {day}`."
+            remedy, mended = command if entry.matches else "Restore it from a backup.", False
+        elif release and not release.differing_files():
             remedy, mended = "A run copies it again from its release.", True
         elif entry.matches and day not in catalog.failed_rebuilds and not _has_sheets(store, catalog):
             remedy, mended = "A run builds that date again, unless a pin holds it back.", True
