@@ -32,6 +32,7 @@ _MANIFEST_KEYS = {
     "models": "By model: the count of `players` and of those `fitted`, `k`, and the share of variance `explained`.",
     "notes": "By model: what was left out, and why.",
     "files": "By file: its `rows` and its `sha256`.",
+    "checksum": "Of the other keys.",
 }
 
 
@@ -48,7 +49,9 @@ def data_dictionary() -> str:
         "## In the store",
         _grid(("Path", "Content"), ((f"`{path}`", content) for path, content in _LAYOUT.items())),
         "Everything outside `published/` is private to eigenscout. The manifest has these keys:",
-        _grid(("Key", "Content"), ((f"`{key}`", _MANIFEST_KEYS[key]) for key in Manifest.__struct_fields__)),
+        _grid(
+            ("Key", "Content"), ((f"`{key}`", _MANIFEST_KEYS[key]) for key in (*Manifest.__struct_fields__, "checksum"))
+        ),
         *_sections(TABLES.values()),
     ]
     return "\n\n".join(blocks) + "\n"
