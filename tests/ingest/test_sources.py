@@ -9,6 +9,7 @@ from eigenscout.errors import ConfigError, InputError
 from eigenscout.ingest import entries, parsing
 from eigenscout.simulation import write_folder, write_zip
 from tests.site import first, release_id
+from tests.sports.cricket.balltable import layouts
 
 
 @pytest.fixture
@@ -43,6 +44,28 @@ def test_a_folder_of_zips_files_and_the_store_itself(site, matches, clean):
 
 def test_single_files(site, matches, clean):
     assert release_id(site.run(sources=[site.put(f"{key}.json", match) for key, match in matches.items()])) == clean
+
+
+def test_a_glob_takes_only_what_it_matches(site, matches, clean, league):
+    items = list(league.matches.items())
+    write_folder(dict(items[:7]), site.drop / "2024" / "april")
+    write_zip(dict(items[7:15]), site.drop / "2024" / "rest.zip")
+    write_folder(dict(items[15:17]), site.drop / "2025")
+    assert release_id(site.run(sources=[site.drop / "2024*" / "**" / "*.*"])) == clean
+    with pytest.raises(InputError, match=r"No file matches .*jsn"):
+        site.run(sources=[site.drop / "*" / "*.jsn"])
+
+
+def test_a_glob_and_a_table_of_matches_on_s3(site, matches, bucket):
+    import s3fs
+
+    s3, listed = s3fs.S3FileSystem(), layouts.match_list(matches)
+    s3.pipe(f"{bucket}/drop/deliveries.csv", layouts.as_csv(layouts.kaggle_2024(matches)))
+    s3.pipe({f"{bucket}/drop/matches.csv": layouts.as_csv(listed), f"{bucket}/drop/notes.json": b"{}"})
+    site.settings |= {"sources": [f"{bucket}/drop/*.csv"], "ball_table": layouts.COHORT}
+    assert (len(site.run().changes.added), site.quarantined()) == (15, [])
+    s3.pipe(f"{bucket}/drop/matches.csv", layouts.as_csv([listed[0] | {"date": listed[1]["date"]}, *listed[1:]]))
+    assert site.run().changes.corrected == (listed[0]["id"],)
 
 
 def test_a_pool_of_processes_gives_the_same_release(site, matches, clean, monkeypatch):

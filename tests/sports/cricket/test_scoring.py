@@ -2,10 +2,12 @@
 
 import copy
 import json
+from dataclasses import replace
 
 import pytest
 
 from eigenscout.sports.cricket.reading import read_matches
+from eigenscout.sports.cricket.scoring import score_again
 
 BATTERS, BOWLERS = ["Ada", "Bea", "Cat", "Dot", "Eve", "Sam"], ["Pip", "Quin", "Sam"]
 
@@ -94,6 +96,8 @@ def test_what_is_known_of_the_match():
         ("a/b/77.JSON", "utf-8"),
         ("77 (1).json", "utf-8"),
         ("77 - Copy.json", "utf-8"),
+        ("Copy of 77.json", "utf-8"),
+        ("077.json", "utf-8"),
     ],
 )
 def test_how_a_file_is_saved_makes_no_difference(name, encoding):
@@ -112,3 +116,25 @@ def test_a_newer_minor_version_is_the_same_match():
 def test_a_new_major_version_asks_for_an_upgrade():
     [rejection] = read(MATCH | {"meta": {"data_version": "2.0.0"}}).rejections
     assert "upgrade eigenscout" in rejection.detail
+
+
+def test_fielders_and_super_overs_are_kept():
+    match = copy.deepcopy(MATCH)
+    run_out, stumping = (match["innings"][0]["overs"][0]["deliveries"][at]["wickets"][0] for at in (7, 8))
+    run_out["fielders"], stumping["fielders"] = (
+        [{"name": "Zed", "substitute": True}, {"name": "Pip"}],
+        [{"name": "Sam"}],
+    )
+    tables = read(match).tables
+    # Both sides have a Sam, and the Foxes' is the ninth card.
+    assert tables["wickets"]["fielder"].to_pylist() == [-1, 8, -1, -1]
+    assert tables["wickets"]["fielders"].to_pylist() == ["Zed | Pip", "Sam", "", ""]
+    assert tables["super_over_deliveries"]["batter_runs"].to_pylist() == [6]
+
+
+def test_scorecards_follow_from_the_stored_facts_alone():
+    fresh = read()
+    cards = fresh.tables["cards"]
+    spoilt = cards.set_column(cards.column_names.index("runs"), "runs", cards["balls"])
+    again = score_again(replace(fresh, tables=fresh.tables | {"cards": spoilt}))
+    assert (again.tables, again.matches) == (fresh.tables, fresh.matches)

@@ -1,11 +1,13 @@
 """Digests of a match, by which a copy, a correction and another match are told apart."""
 
+import re
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from msgspec.structs import replace
 from numpy.typing import NDArray
 
@@ -18,6 +20,7 @@ from eigenscout.sports.cricket.facts import FACTS, Tables, edges_of, numbers_of,
 _PASSAGE_OVERS, _PASSAGES_AN_INNINGS, _PASSAGE_INNINGS = 10, 2, 2
 _FEWEST_DELIVERIES, _FEWEST_SCORING = 36, 8
 _SHORT_DIGEST = 10
+_NOT_A_LETTER = re.compile(r"[\W_]")
 
 
 def with_fingerprints(matches: Sequence[Match], facts: Tables, balls_by_innings: NDArray[Any]) -> list[Match]:
@@ -25,34 +28,39 @@ def with_fingerprints(matches: Sequence[Match], facts: Tables, balls_by_innings:
     passages = _passages(facts["deliveries"], len(matches))
     first_innings = pairwise(edges_of(facts["innings"], len(matches)).tolist())
     first_ball, runs = edges_of(facts["deliveries"], len(matches)), facts["deliveries"]["total_runs"].to_numpy()
-    teams, first_card = facts["cards"]["team"].to_pylist(), edges_of(facts["cards"], len(matches))
+    sides = _sides(facts["cards"], len(matches))
     marked = []
     for at, (match, content, (first, end)) in enumerate(zip(matches, contents, first_innings, strict=True)):
         about = (match.day, match.first_day, match.competition, match.season, match.format, match.international)
         figures = digest(about, content)
-        sides = digest(sorted({_letters(team) for team in set(teams[first_card[at] : first_card[at + 1]])}))[:4]
         # A match that was washed out early has too little play to be known without its teams.
-        play = passages[at] or [digest(sides, match.gender, runs[first_ball[at] : first_ball[at + 1]].data)]
+        play = passages[at] or [digest(sides[at], match.gender, runs[first_ball[at] : first_ball[at + 1]].data)]
         marked.append(
             replace(
                 match,
                 digest=digest(match.id, figures),
                 figures_digest=figures,
                 play_digests=tuple(one[:_SHORT_DIGEST] for one in play),
-                outline=str(Outline(sides, balls_by_innings[first:end].tolist())),
+                outline=str(Outline(sides[at], balls_by_innings[first:end].tolist())),
             )
         )
     return marked
 
 
-def _by_match(table: pa.Table, matches: int) -> Iterator[list[Any]]:
-    """Each match's rows, as a slice of every column."""
-    columns = [
-        memoryview(column.to_numpy()) if pa.types.is_integer(column.type) else column.to_pylist()
-        for column in table.drop_columns("match").columns
-    ]
-    for first, end in pairwise(edges_of(table, matches).tolist()):
-        yield [column[first:end] for column in columns] if end > first else []
+def _by_match(table: pa.Table, matches: int) -> Iterator[tuple[memoryview, ...]]:
+    """Each match's rows, as a slice of the bytes of every column."""
+    edges, runs = edges_of(table, matches), []
+    for column in table.drop_columns("match").columns if len(table) else ():
+        if pa.types.is_string(column.type):
+            text = pa.concat_arrays(column.chunks)  # which starts at the beginning of its buffers
+            offsets = np.frombuffer(text.buffers()[1], np.int32, len(text) + 1)
+            runs += [(memoryview(text.buffers()[2] or b""), offsets[edges]), (np.diff(offsets).data, edges)]
+        else:
+            runs.append((column.to_numpy().data, edges))
+    slices = ([values[first:end] for first, end in pairwise(bounds.tolist())] for values, bounds in runs)
+    # A match without rows has the same digest whether or not the others have any.
+    for size, content in zip_longest(np.diff(edges).tolist(), zip(*slices, strict=True)):
+        yield content if size else ()
 
 
 def _passages(deliveries: pa.Table, matches: int) -> list[list[str]]:
@@ -70,5 +78,12 @@ def _passages(deliveries: pa.Table, matches: int) -> list[list[str]]:
     return found
 
 
-def _letters(team: str) -> str:
-    return "".join(filter(str.isalnum, team.casefold()))
+def _sides(cards: pa.Table, matches: int) -> list[str]:
+    """A digest of each match's teams, however their names are punctuated."""
+    teams: list[set[str]] = [set() for _ in range(matches)]
+    pairs = cards.take(
+        run_starts(cards["match"].to_numpy(), pc.index_in(cards["team"], cards["team"].unique()).to_numpy())
+    )
+    for match, team in zip(pairs["match"].to_pylist(), pairs["team"].to_pylist(), strict=True):
+        teams[match].add(_NOT_A_LETTER.sub("", team.casefold()))
+    return [digest(sorted(names))[:4] for names in teams]

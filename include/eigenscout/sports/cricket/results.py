@@ -14,6 +14,7 @@ from eigenscout.sports.cricket.facts import UNKNOWN, Columns, Tables, edges_of
 _WIDEST_WINNING_LEAD = 7  # a six off a no-ball, with the scores level
 # Rain that stops a chase for good may leave the file's last target out of date, but only by a few overs.
 _MOST_OVERS_CUT = 5
+_PENALTY_RUNS = 5
 
 
 class Result(NamedTuple):
@@ -55,10 +56,13 @@ def compare_with_results(matches: Sequence[Match], tables: Tables) -> tuple[list
             if gap:
                 off_result[end - 1] = gap
                 notes["margin"] = f"{_words(result)}, but the deliveries give a lead of {lead}"
+            if match.origin:  # a table of deliveries has no row for penalty runs that were awarded between them
+                for gaps in (off_target[first:end], off_result[first:end]):
+                    gaps[abs(gaps) == _PENALTY_RUNS] = 0
         kept = [note for note in match.notes if note.check not in notes]
         noted.append(replace(match, notes=(*kept, *map(Finding, notes, notes.values()))) if notes else match)
-    gaps = {"runs_off_target": off_target, "runs_off_result": off_result}
-    return noted, {"matches": {"innings_missing": innings_missing}, "innings": gaps}
+    by_innings = {"runs_off_target": off_target, "runs_off_result": off_result}
+    return noted, {"matches": {"innings_missing": innings_missing}, "innings": by_innings}
 
 
 def _results(matches: pa.Table) -> list[Result]:

@@ -41,9 +41,6 @@ _SCORING_MODULES = ("scoring", "rules", "results", "facts", "fingerprints", "cor
 
 class Cricket:
     id_scheme = "cricsheet"
-    credit = (
-        "Ball-by-ball data from Cricsheet (cricsheet.org), under the Open Data Commons Attribution License (ODC-By)."
-    )
     max_file_bytes = 16 << 20  # the longest Test is under 1 MB
     checks = CHECKS
     objection = staticmethod(objection)

@@ -9,10 +9,10 @@ def _count(name: str, description: str) -> Column:
 
 _SEASON_KEY = ("player_id", "competition", "season", "team")
 _SEASON_COLUMNS = (
-    Column("player_id", "string", "Cricsheet's registry id."),
+    Column("player_id", "string", "Cricsheet's registry id or, from a table without one, its own id or the name."),
     Column("player", "string", "The latest name used up to `as_of`."),
-    Column("competition", "string", "Cricsheet's event name."),
-    Column("season", "string", "Cricsheet's season label."),
+    Column("competition", "string", "The competition, as Cricsheet or the table names it."),
+    Column("season", "string", "The season's label, such as 2024 or 2020/21."),
     Column("year", "int64", "The year in which that competition's season began."),
     Column("team", "string", "The team, as named in that season."),
 )

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -27,24 +28,31 @@ class Coded(NamedTuple):
 
     @classmethod
     def of(cls, column: pa.ChunkedArray) -> Self:
+        if pa.types.is_null(column.type):
+            return cls(np.zeros(len(column), np.int16), [""])
         if pa.types.is_integer(column.type) or pa.types.is_boolean(column.type):
             low, high = (int(end.as_py() or 0) for end in pc.min_max(column).values())
             if low >= 0 and high < _FEW_VALUES:  # small counts can be their own codes
-                codes = column.cast(pa.int16()).fill_null(high + 1).to_numpy()
-                return cls(codes, [*map(str, range(high + 1)), ""])
+                return cls(_filled(column.cast(pa.int16(), safe=False), high + 1), [*map(str, range(high + 1)), ""])
         if pa.types.is_timestamp(column.type):
             column = column.cast(pa.date32())
         encoded = (column if pa.types.is_dictionary(column.type) else pc.dictionary_encode(column)).combine_chunks()
-        texts = [cell_text(value) for value in encoded.dictionary.to_pylist()]
-        return cls(encoded.indices.cast(pa.int32()).fill_null(len(texts)).to_numpy(), [*texts, ""])
+        texts = list(map(cell_text, encoded.dictionary.to_pylist()))
+        return cls(_filled(encoded.indices.cast(pa.int32()), len(texts)), [*texts, ""])
 
     def map(self, meaning: Callable[[str], object], dtype: DTypeLike) -> NDArray[Any]:
-        return np.array([meaning(text) for text in self.texts], dtype).take(self.codes)
+        return np.array(list(map(meaning, self.texts)), dtype).take(self.codes, mode="clip")  # no check of bounds
 
     def text(self, row: int) -> str:
         return self.texts[int(self.codes[row])]
 
 
+def _filled(codes: pa.Array | pa.ChunkedArray, blank: int) -> Indices:
+    filled: Indices = (codes.fill_null(blank) if codes.null_count else codes).to_numpy()
+    return filled
+
+
+@lru_cache(maxsize=1 << 17, typed=True)  # each piece of a long file has much the same names
 def cell_text(value: object) -> str:
     text = text_of(value.decode(errors="replace") if isinstance(value, bytes) else value)
     return "" if text.lower() in _NOTHING else text
@@ -56,6 +64,7 @@ def count_of(text: str) -> int:
     return _FLAGS.get(text.lower(), UNREADABLE if fraction else whole)
 
 
+@lru_cache(maxsize=1 << 12)
 def parts_of(text: str) -> tuple[int, str]:
     """A number's whole part, and the digits after its point unless they are all 0."""
     if number := _NUMBER.fullmatch(text):

@@ -20,6 +20,7 @@ from eigenscout.sports.cricket.facts import UNKNOWN, edges_of_matches
 from eigenscout.sports.cricket.headers import UnreadableMatchError, header
 from eigenscout.sports.cricket.rules import FORMATS, PHASES, format_of
 
+UNKNOWN_METHOD = "unknown"  # without a word on rain rules, a result cannot be held against the runs
 _GENDERS = {"m": "male", "men": "male", "men's": "male", "f": "female", "women": "female", "women's": "female"}
 _RESULTS = {"tie": "tie", "tied": "tie", "superover": "tie", "draw": "draw", "noresult": "no result"}
 # A spreadsheet takes the season 2007/08 for the first of August.
@@ -138,8 +139,7 @@ def _facts(match: Match, said: dict[str, str]) -> dict[str, Any]:
         f"margin_{unit}s": count(f"margin_{unit}s") or (count("margin") if how == unit else 0) or UNKNOWN
         for unit in ("run", "wicket")
     }
-    # Without a word on rain rules, a result cannot be held against the runs.
-    method = said.get("method", "unknown")
+    method = said.get("method", UNKNOWN_METHOD)
     overs, balls = parts_of(said.get("target_overs", ""))
     return {
         **{role: said.get(role, "") for role in ("venue", "toss_winner", "toss_decision")},

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -13,13 +14,15 @@ import pyarrow.feather
 
 from eigenscout.errors import InputError
 from eigenscout.sheets.names import bare_id
-from eigenscout.sports.cricket.balltable.cells import Coded, parts_of
+from eigenscout.sports.cricket.balltable.cells import Coded, Indices, parts_of
 from eigenscout.sports.cricket.balltable.opening import OpenTable
 from eigenscout.sports.cricket.balltable.presets import Layout
 
 MAX_ROWS = 100_000_000
 PIECE_ROWS = 400_000
 HELD_ROWS = 1_200_000  # more than a spreadsheet holds, so that what one has saved is read before any of it is used
+
+_bare_id = lru_cache(maxsize=1 << 16)(bare_id)
 
 
 @dataclass(frozen=True)
@@ -30,14 +33,12 @@ class Piece:
 
 def whole_matches(table: OpenTable, layout: Layout) -> Iterator[Piece]:
     stream, opening, count = table.rows(layout.headers), [], 0
-    for rows in stream:
+    while max(count, table.length) <= HELD_ROWS:
+        if (rows := next(stream, None)) is None:
+            yield from [Piece(pa.concat_tables(opening), None)] if count else ()
+            return
         opening.append(rows)
-        if (count := count + len(rows)) > HELD_ROWS:
-            break
-    else:
-        if count:
-            yield Piece(pa.concat_tables(opening), None)
-        return
+        count += len(rows)
     sizes, first_over = _survey(table, layout)
     held = (opening.pop(0) for _ in range(len(opening)))
     for rows in _regrouped(chain(held, stream), sizes):
@@ -52,7 +53,7 @@ def _survey(table: OpenTable, layout: Layout) -> tuple[Counter[str], int]:
         match = Coded.of(rows["match"])
         counts = np.bincount(match.codes)
         for code in np.flatnonzero(counts).tolist():
-            sizes[bare_id(match.texts[code])] += int(counts[code])
+            sizes[_bare_id(match.texts[code])] += int(counts[code])
         if first_over and Coded.of(rows["over"]).map(lambda text: parts_of(text)[0] == 0, bool).any():
             first_over = 0
         if rows["row"][-1].as_py() > MAX_ROWS:
@@ -70,11 +71,11 @@ def _regrouped(stream: Iterable[pa.Table], sizes: Counter[str]) -> Iterator[pa.T
     waiting: dict[int, list[pa.Table | Path]] = defaultdict(list)
     with TemporaryDirectory() as scratch:
         for number, rows in enumerate(stream):
-            row_groups = Coded.of(rows["match"]).map(lambda text: group_of.get(bare_id(text), -1), np.int32)
+            row_groups = Coded.of(rows["match"]).map(lambda text: group_of.get(_bare_id(text), -1), np.int32)
             if row_groups.min(initial=0) < 0:
                 raise InputError("it changed while it was read. Run again")
             for group in np.flatnonzero(found := np.bincount(row_groups)).tolist():
-                own = rows if found[group] == len(rows) else rows.filter(row_groups == group)
+                own = _rows_at(rows, np.flatnonzero(row_groups == group))
                 if len(waiting) * PIECE_ROWS > HELD_ROWS:
                     pyarrow.feather.write_feather(own, path := Path(scratch, f"{number}-{group}"))
                     own = path
@@ -87,3 +88,8 @@ def _regrouped(stream: Iterable[pa.Table], sizes: Counter[str]) -> Iterator[pa.T
                     )
     if waiting:
         raise InputError("it changed while it was read. Run again")
+
+
+def _rows_at(rows: pa.Table, positions: Indices) -> pa.Table:
+    is_one_run = positions[-1] - positions[0] == len(positions) - 1
+    return rows.slice(positions[0], len(positions)) if is_one_run else rows.take(positions)

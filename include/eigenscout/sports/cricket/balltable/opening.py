@@ -37,10 +37,13 @@ class OpenTable:
     headers: Sequence[str]
     # From the headers wanted to their rows, each with its number as a spreadsheet shows it.
     read: Callable[[Sequence[str]], Iterator[tuple[pa.Table, np.ndarray]]]
+    length: int = 0  # where the file says how many rows it has
 
     def rows(self, headers: Mapping[str, str]) -> Iterator[pa.Table]:
         """`headers` are by role. The column `row` is added."""
         for rows, numbers in self.read(list(dict.fromkeys(headers.values()))):
+            if nested := [field.name for field in rows.schema if pa.types.is_nested(field.type)]:
+                raise InputError(f"the column '{nested[0]}' holds lists or records. Export it as text, or leave it out")
             yield pa.table({role: rows[header] for role, header in headers.items()} | {"row": numbers})
 
 
@@ -49,7 +52,8 @@ def open_table(file: SourceFile, settings: BallTable) -> OpenTable:
     with _errors(), _unpacked(file) as stream:
         line = stream.readline(_LONGEST_HEADER)
         if line.startswith(b"PAR1"):
-            return OpenTable(pq.ParquetFile(stream).schema_arrow.names, partial(_parquet_rows, file))
+            parquet = pq.ParquetFile(stream)
+            return OpenTable(parquet.schema_arrow.names, partial(_parquet_rows, file), parquet.metadata.num_rows)
     text = line.decode("utf-8-sig", "replace").rstrip("\r\n")
     delimiter = max(",;\t|", key=text.count)
     headers = [] if {"\r", "\0"} & set(text) else next(csv.reader([text], delimiter=delimiter), [])

@@ -1,22 +1,23 @@
 """Read tables of deliveries into the facts of play, and have them scored as Cricsheet's JSON is."""
 
+from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import Future
 from dataclasses import dataclass, replace
-from typing import Any
 
 import msgspec
 import numpy as np
-import pyarrow as pa
 
 from eigenscout.core.files import SourceFile
 from eigenscout.core.matches import Finding, Match, Reading, Rejection
 from eigenscout.errors import InputError
+from eigenscout.sports.cricket.balltable.assembly import facts_of
 from eigenscout.sports.cricket.balltable.batch import Batch, Part
 from eigenscout.sports.cricket.balltable.beside import MatchLists
 from eigenscout.sports.cricket.balltable.cards import Lineup, check_sizes, read_cards
 from eigenscout.sports.cricket.balltable.fixtures import Fixture, read_fixtures
 from eigenscout.sports.cricket.balltable.grouping import PIECE_ROWS, whole_matches
-from eigenscout.sports.cricket.balltable.innings import Sides, read_innings
+from eigenscout.sports.cricket.balltable.innings import read_innings
 from eigenscout.sports.cricket.balltable.opening import IrregularTextError, OpenTable, open_table, open_whole
 from eigenscout.sports.cricket.balltable.order import drop_repeats, sort_by_play
 from eigenscout.sports.cricket.balltable.presets import find_layout
@@ -25,11 +26,12 @@ from eigenscout.sports.cricket.balltable.runs import read_runs
 from eigenscout.sports.cricket.balltable.settings import BallTable
 from eigenscout.sports.cricket.balltable.wickets import read_wickets
 from eigenscout.sports.cricket.credit import CSV2, JOINED_TABLE, TABLE
-from eigenscout.sports.cricket.facts import FACTS, Tables, fact_table, owners, places, with_super_overs_apart
 from eigenscout.sports.cricket.files import USE_JSON, lists_matches, match_id_in_name
 from eigenscout.sports.cricket.scoring import score
+from eigenscout.system.workers import thread_pool
 
 _SNIFFED_BYTES = 4096
+_THREADS = 2
 
 
 @dataclass(frozen=True)
@@ -39,20 +41,16 @@ class TableReader:
     ids: PlayerIds
 
     def read(self, files: Iterable[SourceFile]) -> Iterator[Reading]:
-        """Small files of one layout are worked on together, and a long file a piece at a time."""
-        lists, waiting, rows = MatchLists(self.settings), list[Part](), 0
+        """While threads work on two batches, this one reads the next and stores the last."""
+        lists, working = MatchLists(self.settings), deque[Future[Reading]]()
         rejections: list[Rejection] = []
         skipped: list[str] = []
-        for part in (part for file in files for part in self._parts(file, rejections, skipped)):
-            if waiting and (part.layout, part.rows.schema) != (waiting[0].layout, waiting[0].rows.schema):
-                yield self._read_batch(Batch(waiting), lists)
-                waiting, rows = [], 0
-            waiting.append(part)
-            if (rows := rows + len(part.rows)) >= PIECE_ROWS // 2:
-                yield self._read_batch(Batch(waiting), lists)
-                waiting, rows = [], 0
-        if waiting:
-            yield self._read_batch(Batch(waiting), lists)
+        with thread_pool(_THREADS) as threads:
+            for parts in _batched(part for file in files for part in self._parts(file, rejections, skipped)):
+                working.append(threads.submit(self._read_batch, parts, lists))
+                if len(working) > _THREADS:
+                    yield working.popleft().result()
+            yield from (future.result() for future in working)
         yield Reading([], {}, rejections, skipped)
 
     def _parts(self, file: SourceFile, rejections: list[Rejection], skipped: list[str]) -> Iterator[Part]:
@@ -83,8 +81,8 @@ class TableReader:
         for piece in whole_matches(table, layout):
             yield Part(file, layout, piece.rows, piece.first_over)
 
-    def _read_batch(self, batch: Batch, lists: MatchLists) -> Reading:
-        if not len(batch):
+    def _read_batch(self, parts: list[Part], lists: MatchLists) -> Reading:
+        if not len(batch := Batch(parts)):
             return Reading([], {}, ())
         sort_by_play(batch, self.settings.first_over)
         _refuse_rows_of_no_match(batch)
@@ -102,7 +100,7 @@ class TableReader:
             return Reading([], {}, rejections)
         self._note_ids(batch, {at: lineups[at] for at in good})
         matches = [_with_origin(batch, at, fixture.match, lineups[at]) for at, fixture in good.items()]
-        return replace(score(matches, _facts(batch, good, sides, lineups, wickets)), rejections=rejections)
+        return replace(score(matches, facts_of(batch, good, sides, lineups, wickets)), rejections=rejections)
 
     def _note_ids(self, batch: Batch, lineups: dict[int, Lineup]) -> None:
         """One note for each file, on its last match."""
@@ -115,6 +113,21 @@ class TableReader:
         for part, at in last_match.items():
             if note := self.ids.note(players[part]):
                 batch.notes[at].append(note)
+
+
+def _batched(parts: Iterable[Part]) -> Iterator[list[Part]]:
+    """Small files of one layout are worked on together, and a long file a piece at a time."""
+    batch, rows = list[Part](), 0
+    for part in parts:
+        if batch and (part.layout, part.rows.schema) != (batch[0].layout, batch[0].rows.schema):
+            yield batch
+            batch, rows = [], 0
+        batch.append(part)
+        if (rows := rows + len(part.rows)) >= PIECE_ROWS // 2:
+            yield batch
+            batch, rows = [], 0
+    if batch:
+        yield batch
 
 
 def _is_unrelated_text(file: SourceFile) -> bool:
@@ -145,38 +158,3 @@ def _rejections(batch: Batch, fixtures: Sequence[Fixture | None]) -> list[Reject
 def _with_origin(batch: Batch, at: int, match: Match, lineup: Lineup) -> Match:
     origin = CSV2 if batch.layout.preset == "csv2" else JOINED_TABLE if BY_REGISTER in lineup.sources else TABLE
     return msgspec.structs.replace(match, origin=origin, notes=tuple(batch.notes.get(at, ())))
-
-
-def _facts(
-    batch: Batch, good: dict[int, Fixture], sides: Sequence[Sides], lineups: Sequence[Lineup], wickets: dict[str, Any]
-) -> Tables:
-    """The facts of the good matches, which are numbered again from 0."""
-    rows = [fixture.facts | _judged_winner(fixture, sides[at]) for at, fixture in good.items()]
-    innings = [len(sides[at].batting) for at in good]
-    cards = [card for at in good for card in lineups[at].cards]
-    columns: dict[str, dict[str, Any]] = {
-        "matches": {"match": range(len(good)), **{name: [row[name] for row in rows] for name in FACTS["matches"]}},
-        "innings": {
-            "match": owners(innings),
-            "innings": places(innings) + 1,
-            "team": [sides[at].teams[side] for at in good for side in sides[at].batting],
-        },
-        "cards": {
-            "match": owners([len(lineups[at].cards) for at in good]),
-            **dict(zip(FACTS["cards"], zip(*cards, strict=True), strict=True)),
-        },
-    }
-    tables = {name: fact_table(name, table) for name, table in columns.items()}
-    numbers = np.full(len(sides), -1, np.int32)
-    numbers[list(good)] = range(len(good))
-    for name, of_all in (("deliveries", batch.values), ("wickets", wickets)):
-        tables[name] = fact_table(name, of_all)
-        if len(good) < len(sides):
-            match = numbers[tables[name]["match"].to_numpy()]
-            tables[name] = tables[name].set_column(0, "match", pa.array(match)).filter(match >= 0)
-    return with_super_overs_apart(tables, np.array([sides[at].main_innings for at in good]))
-
-
-def _judged_winner(fixture: Fixture, sides: Sides) -> dict[str, str]:
-    """A winner who is spelt unlike both teams cannot be held against their runs."""
-    return {} if fixture.facts["winner"] in sides.teams else {"winner": ""}
