@@ -28,6 +28,7 @@ def load_figures(
     rows, arrays = load(matches, FIGURES, ["player_id", "player", "team", *stored]), {}
     for name in stored:  # one at a time, so that the table is never held twice
         arrays[name], rows = rows[name].combine_chunks().to_numpy(), rows.drop_columns(name)
+        pa.default_memory_pool().release_unused()
     columns = {header: arrays[figure_column(header)] for header in headers}
     if empty := [header for header, values in columns.items() if np.isnan(values).all()]:
         found = stored_headers(load(matches, APPEARANCES, ["headers"]))

@@ -40,7 +40,6 @@ _DERIVING_MODULES = (
 
 
 class MatchTables:
-    credit = ""
     tables = ()
     max_file_bytes = LIMITS.bytes
 
