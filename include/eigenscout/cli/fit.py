@@ -142,8 +142,10 @@ def _say_leading_weights(release: Release, components: int) -> None:
 
     leading = pc.field("component") <= components
     weights = defaultdict(list)
-    for row in release.table("loadings", ["component", "feature", "weight"]).filter(leading).to_pylist():
-        weights[row["component"]].append((row["weight"], row["feature"]))
+    # A wide sheet has millions of loadings.
+    for batch in release.parquet("loadings").iter_batches(columns=["component", "feature", "weight"]):
+        for row in batch.filter(pc.less_equal(batch["component"], components)).to_pylist():
+            weights[row["component"]].append((row["weight"], row["feature"]))
     for axis in release.table("variance", ["component", "eigenvalue", "ratio"]).filter(leading).to_pylist():
         largest = sorted(weights[axis["component"]], key=lambda pair: (-round(abs(pair[0]), 9), pair[1]))
         shown = ", ".join(f"{feature} {weight:+.2f}" for weight, feature in largest[:_WEIGHTS_SHOWN])
