@@ -98,7 +98,8 @@ class Question:
     @cached_property
     def full_directory(self) -> "Directory":
         """With the people outside the release, whom a list may name too."""
-        from eigenscout.scouting.names import Directory, read_spellings
+        from eigenscout.scouting.names import Directory
+        from eigenscout.scouting.spellings import read_spellings
 
         ids = {player.player_id for player in self.everyone}
         return Directory.of(self.everyone, read_spellings(self.settings, ids))

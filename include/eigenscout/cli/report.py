@@ -26,7 +26,7 @@ def report(
     from eigenscout.cli.answer import say_join, say_json
     from eigenscout.publish.release import open_folder
     from eigenscout.report import write_report
-    from eigenscout.scouting.names import read_spellings
+    from eigenscout.scouting.spellings import read_spellings
 
     if folder and (question.store or question.release):
         raise ConfigError("A folder holds one set of tables. Give either the folder, or --store and --release.")

@@ -9,13 +9,9 @@ from itertools import chain
 
 from msgspec import Struct
 
-from eigenscout.config import Config
-from eigenscout.errors import InputError
 from eigenscout.scouting.players import Player
-from eigenscout.sheets.names import ID_HEADERS, name_words, restore_ids
-from eigenscout.sheets.reading import read_sheet
+from eigenscout.sheets.names import name_words
 
-_SPELLING_HEADERS = ("name", "unique_name", "full_name")
 LONGEST_INITIALS = 2
 
 
@@ -146,21 +142,6 @@ class Directory:
             for surname in keys.words[0][-1:]:
                 index[surname].append(player)
         return index
-
-
-def read_spellings(config: Config, known: Collection[str] = ()) -> Iterable[tuple[str, str]]:
-    """(id, name) from the Register's files and the players table. Nothing is read until it is asked for."""
-    for location in filter(None, (*config.register_files, config.players)):
-        sheet = read_sheet(location, storage_options=config.storage_options, expected=ID_HEADERS)
-        found, columns = sheet.find(*ID_HEADERS), [*filter(None, map(sheet.find, _SPELLING_HEADERS))]
-        if found and columns:
-            ids = restore_ids(found.texts, known)
-            yield from (pair for column in columns for pair in zip(ids, column.texts, strict=True) if all(pair))
-        elif location != config.players:  # which is of use without names
-            raise InputError(
-                f"{sheet.name} lacks the columns 'identifier' and 'name'. "
-                "`register` takes the Register's people.csv and names.csv."
-            )
 
 
 def _name_keys(published: str, spellings: Iterable[str], visitor: bool) -> NameKeys:

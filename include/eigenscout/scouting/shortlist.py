@@ -9,8 +9,9 @@ from eigenscout.config import Config
 from eigenscout.core.section import suggestion
 from eigenscout.core.text import shortened
 from eigenscout.errors import InputError
-from eigenscout.scouting.names import Directory, read_spellings
+from eigenscout.scouting.names import Directory
 from eigenscout.scouting.prices import Prices, price_columns, read_prices
+from eigenscout.scouting.spellings import read_spellings
 from eigenscout.sheets.names import ID_HEADERS, NAME_HEADERS, fold, restore_ids
 from eigenscout.sheets.reading import read_sheet
 from eigenscout.sheets.sheet import Sheet, SheetColumn
