@@ -107,7 +107,7 @@ def test_rankings_alternatives_and_squads(open_report, auction):
         tab.find(target["player_id"])
         alike = ask("similar", store, target["player_id"], "--top", 5, *options)["similar"]
         assert tab.texts(".alternatives .name") == [one["player"]["player"] for one in alike], options
-        assert tab.texts(".alternatives .verdict") == [one["verdict"] for one in alike]
+        assert tab.texts(".alternatives .verdict") == [f"{one['verdict']} ({one['chance']:.0%})" for one in alike]
         page.keyboard.press("Escape")
 
         if "--team" not in options:

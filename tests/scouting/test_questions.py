@@ -10,7 +10,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from eigenscout.errors import ConfigError, InputError
-from eigenscout.scouting.similar import judge
+from eigenscout.scouting.similar import chance_alike
 from tests.report.invented import correlated, invent_release
 from tests.scouting.league import VALUE, ask, run
 
@@ -65,6 +65,16 @@ def test_retained_players_are_the_squad_and_the_released_become_candidates(small
     assert "Z Nobody (row 3)" in run("squad", small, "--retained", "kept.csv")
 
 
+def test_a_player_of_unknown_type_is_named_beside_the_hole_that_he_may_fill(tmp_path):
+    columns = {
+        "team": ["A", "B", "C"],
+        "role": ["late bowler", "late seamer", "late seamer"],
+        "bowling_type": [None, "pace", "pace"],
+    }
+    store = invent_release(tmp_path / "fit", correlated(3, 2), columns=columns).location
+    assert "Player 0, whose type is unknown, may fill it" in run("squad", store, "--team", "A")
+
+
 @pytest.mark.parametrize(("options", "message"), [([], "Name the squad"), (["--team", "s"], "one team's")])
 def test_a_squad_needs_one_team(small, options, message):
     with pytest.raises(InputError, match=message):
@@ -88,17 +98,12 @@ def test_a_figure_without_play_is_never_a_reason(small):
     assert {trait["feature"] for one in likenesses for trait in one["agree"] + one["differ"]} == {"pace"}
 
 
-def test_the_words_for_a_likeness_match_its_simulated_chance():
+def test_the_chance_of_a_likeness_is_that_of_a_simulation():
     draw = np.random.default_rng(0)
-    chances = {"surely alike": (0.9, 1), "probably alike": (0.7, 0.9), "possibly alike": (0.5, 0.7)}
-    seen = set()
     for _ in range(200):
         gaps, variances = draw.normal(size=4), draw.uniform(0.2, 2, 4)
-        chance = np.mean(np.sum(draw.normal(gaps, variances**0.5, (4000, 4)) ** 2, axis=1) < 10)
-        seen.add(verdict := judge(gaps, variances, 10))
-        low, high = chances.get(verdict, (0, 0.5))
-        assert low - 0.05 <= chance <= high + 0.05
-    assert len(seen) == 4
+        within = np.sum(draw.normal(gaps, variances**0.5, (4000, 4)) ** 2, axis=1) < 10
+        assert chance_alike(gaps, variances, 10) == pytest.approx(within.mean(), abs=0.05)
 
 
 def test_the_workbook_holds_everyone_unrounded_with_a_key(small):

@@ -40,7 +40,7 @@ def rank(
         say(f"{measure.title}{unit}, {end} first")
         say_scope(models[ranking.model])
         rows = [_cells(placing, measure, question.listed) for placing in ranking.players]
-        say_table(rows, right=("#", "Value", "Estimate", "90% interval", "Scorecard", "Sample", "Price"))
+        say_table(rows, right=("#", "Value", "Estimate", "90% interval", "Scorecard", "From", "Sample", "Price"))
         say()
     if not shown:
         say("Nobody passes these filters.")
@@ -62,6 +62,7 @@ def _cells(placing: "Placing", measure: "Measure", shortlist: "Shortlist | None"
         "Value" if placing.low is None else "Estimate": value,
         "90% interval": "" if placing.low is None else f"{low} to {high}",
         "Scorecard": "" if placing.scorecard is None else figure(placing.scorecard, measure.decimals),
+        "From": "" if placing.sample is None else figure(placing.sample),
         "Role": placing.player.role or "",
         **player_cells(placing.player, shortlist),
     }

@@ -21,7 +21,7 @@ def similar(
     """List the players most like PLAYER, with where they agree and differ."""
     from eigenscout.cli.answer import say_filters, say_join, say_json, say_scope
     from eigenscout.scouting.similar import disciplines, most_like
-    from eigenscout.scouting.wording import impact_of, introduce
+    from eigenscout.scouting.wording import IMPACT_UNIT, impact_of, introduce
 
     target = question.find(player)
     models, conditions = disciplines(question.models, target), question.pool.conditions(question.filters)
@@ -36,7 +36,7 @@ def similar(
     say_scope(*models)
     if target.impact is not None:
         own = [model.players[model.rows[target.player_id]] for model in models]
-        say(f"Impact: {'; '.join(f'{row.model} {impact_of(row)}' for row in own)}")
+        say(f"Impact: {'; '.join(f'{row.model} {impact_of(row)}' for row in own)} {IMPACT_UNIT}")
     if len(models) > 1:
         say(f"An all-rounder is matched on each discipline. --model {target.model} matches on that alone.")
     if not target.established:
@@ -44,7 +44,7 @@ def similar(
     say_filters(conditions, [one for one in models[0].players if all(one.player_id in model.rows for model in models)])
     say(f"In brackets: the model's value for the player, then for {target.player}." if found else "Nobody else passes.")
     for place, likeness in enumerate(found, 1):
-        verdict = f", {likeness.verdict}" if likeness.verdict else ""
+        verdict = f", {likeness.verdict} ({likeness.chance:.0%})" if likeness.verdict else ""
         say(f"\n{place:>2}. {introduce(likeness.player, unit)}: distance {likeness.distance:.2f}{verdict}")
         _say_details(likeness, question.listed)
     say_join(question.listed)

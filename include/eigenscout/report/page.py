@@ -18,7 +18,7 @@ from eigenscout.scouting.explain import BASES
 from eigenscout.scouting.filters import passes
 from eigenscout.scouting.model import MARGIN
 from eigenscout.scouting.shortlist import REASONS
-from eigenscout.scouting.similar import UNLIKE, VERDICTS
+from eigenscout.scouting.similar import VERDICTS
 from eigenscout.scouting.wording import IMPACT_UNIT, long_date
 from eigenscout.sheets.names import name_words
 
@@ -48,7 +48,7 @@ def render_page(report: Report, links: Sequence[object] = ()) -> bytes:
         "letters": _plain_letters(),
         "framing": FRAMING,
         "margin": MARGIN,
-        "verdicts": [*VERDICTS, (UNLIKE, None)],
+        "verdicts": VERDICTS,
         "bases": BASES,
         "impactUnit": IMPACT_UNIT,
         "charts": {name: chart(name) for name in ("map", "scree")},

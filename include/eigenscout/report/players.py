@@ -9,14 +9,14 @@ import numpy as np
 from eigenscout.models.neighbours import nearest
 from eigenscout.report.shapes import Axis, Dot, Role
 from eigenscout.scouting import explain
-from eigenscout.scouting.model import MARGIN, Floats, Model, Rows, decimals
+from eigenscout.scouting.model import MARGIN, Floats, Model, Rows, decimals, floats
 from eigenscout.scouting.players import Player
 from eigenscout.scouting.wording import impact_of, last_match_of, profile_of, sample_of
 
 MAX_PLAYERS = 10_000
 OUTLIERS = 500  # kept ahead of the rest, since they give the map its outline
 MAX_SCORES = 32  # a player's. Past that, the page gets each one's nearest instead, and filters those.
-NEIGHBOURS = 20
+NEIGHBOURS = 10
 
 # Okabe and Ito's palette for colour-blind readers, with black for its yellow, which white paper swallows, and two
 # of Paul Tol's.
@@ -84,11 +84,7 @@ def score_fields(model: Model, rows: Rows, axes: Sequence[Axis]) -> Fields:
     if np.isfinite(errors).any():
         fields["margins"] = (MARGIN * errors[:, : shown.shape[1]]).round(precision).tolist()
     if model.summary.k > MAX_SCORES:
-        found = nearest(scores, model.column("established")[rows] > 0, NEIGHBOURS)
-        neighbours: list[list[tuple[int, float]]] = [[] for _ in rows]
-        for row, other, distance in zip(found.player, found.neighbour, found.distance.round(precision), strict=True):
-            neighbours[row].append((int(other), float(distance)))
-        fields["neighbours"] = neighbours
+        fields["neighbours"] = _neighbours(model, rows, precision)
     return fields
 
 
@@ -121,6 +117,20 @@ def percentiles(values: Floats, peers: Floats) -> Floats:
     ordered = np.sort(peers[np.isfinite(peers)])
     twice_below = np.searchsorted(ordered, values, "left") + np.searchsorted(ordered, values, "right")
     return np.where(np.isfinite(values) & (len(ordered) > 0), 50 * twice_below / max(len(ordered), 1), np.nan)
+
+
+def _neighbours(model: Model, rows: Rows, precision: int) -> list[list[tuple[int, float]]]:
+    """The published ones if the page has room for everyone, which spares a search among many axes."""
+    if len(rows) == model.summary.players and len(table := model.own_rows(model.release.table("neighbours"))):
+        players, others = ([model.rows[one] for one in table[key].to_pylist()] for key in ("player_id", "neighbour_id"))
+        distances = floats(table["distance"])
+    else:
+        found = nearest(model.scores[0][rows], model.column("established")[rows] > 0, NEIGHBOURS)
+        players, others, distances = found.player.tolist(), found.neighbour.tolist(), found.distance
+    neighbours: list[list[tuple[int, float]]] = [[] for _ in rows]
+    for player, other, distance in zip(players, others, distances.round(precision).tolist(), strict=True):
+        neighbours[player].append((other, distance))
+    return neighbours
 
 
 def _unless_empty(matrix: Floats) -> list[list[float]]:

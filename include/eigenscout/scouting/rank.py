@@ -35,6 +35,7 @@ class Placing:
     low: float | None  # the ends of the 90% interval
     high: float | None
     scorecard: float | None
+    sample: float | None  # behind this one figure
 
 
 @dataclass(frozen=True)
@@ -82,6 +83,7 @@ def rank(
                 optional(values[row] - MARGIN * errors[row]),
                 optional(values[row] + MARGIN * errors[row]),
                 optional(scorecard[row]),
+                None if measure.feature is None else optional(model.figures.balls[row, measure.feature]),
             )
             for place, row in enumerate(best, 1)
         ]

@@ -20,10 +20,8 @@ CLOSE = 0.5  # in standard deviations: nearer than this two players agree on a f
 TRAITS_SHOWN = 2
 CANDIDATES_SHOWN = 25
 
-# Two players are alike if, in truth, they are closer than the median pair. These are the words for that, each with
-# the least chance of it as a z-score: 90%, 70% and 50%.
-VERDICTS = (("surely alike", 1.28), ("probably alike", 0.52), ("possibly alike", 0.0))
-UNLIKE = "not much alike"
+# Two players are alike if, in truth, they are closer than the median pair. These words need so much chance of that.
+VERDICTS = (("surely alike", 0.9), ("probably alike", 0.7), ("possibly alike", 0.5), ("not much alike", 0.0))
 
 
 @dataclass(frozen=True)
@@ -44,7 +42,8 @@ class Likeness:
     distance: float  # between their retained scores
     agree: tuple[Trait, ...]  # where both stand out most
     differ: tuple[Trait, ...]  # widest gap first
-    verdict: str | None  # None where the scores have no errors
+    chance: float | None  # that they are alike. None where the scores have no errors.
+    verdict: str | None  # the same in words
     also: tuple[Player, ...]  # the player in an all-rounder's other disciplines
 
 
@@ -100,8 +99,10 @@ def most_like(target: Player, models: Sequence[Model], conditions: Sequence[Cond
     for row, distance in zip(found.neighbour.tolist(), found.distance.tolist(), strict=True):
         traits = [_traits(model, own[row], own[at]) for model, own in zip(models, rows, strict=True)]
         agree, differ = (tuple(trait for pair in traits for trait in pair[side]) for side in (0, 1))
-        verdict = judge(scores[row] - scores[at], errors[row] ** 2 + errors[at] ** 2, line)
-        likenesses.append(Likeness(entries[row][0], distance, agree, differ, verdict, tuple(entries[row][1:])))
+        chance = chance_alike(scores[row] - scores[at], errors[row] ** 2 + errors[at] ** 2, line)
+        verdict = None if chance is None else next(words for words, least in VERDICTS if chance >= least)
+        first, *also = entries[row]
+        likenesses.append(Likeness(first, distance, agree, differ, chance, verdict, tuple(also)))
     return likenesses
 
 
@@ -115,13 +116,13 @@ def likeness_line(model: Model) -> float:
     return float(mean * (1 - width) ** 3)
 
 
-def judge(gaps: Floats, variances: Floats, line: float) -> str | None:
-    """How sure it is that two players are alike, from the gaps between their scores and each gap's variance."""
+def chance_alike(gaps: Floats, variances: Floats, line: float) -> float | None:
+    """The chance that two players are within `line`, from the gaps between their scores and each gap's variance."""
     if not variances.sum() > 0:
         return None
     mean, width = _squared_distance(gaps, variances)
     z = ((line / mean) ** (1 / 3) - 1 + width) / width**0.5
-    return next((words for words, least in VERDICTS if z >= least), UNLIKE)
+    return float(1 + np.tanh(0.851 * z)) / 2  # within 0.01 of the normal curve, which the page's scripts lack
 
 
 def _squared_distance(gaps: Floats, variances: Floats) -> tuple[float, float]:

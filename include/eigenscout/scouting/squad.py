@@ -7,6 +7,7 @@ from statistics import median_low
 from eigenscout.errors import InputError
 from eigenscout.scouting.filters import Condition, Pool, passes
 from eigenscout.scouting.players import Player, main_rows
+from eigenscout.scouting.wording import joined
 
 KEEPER = "keeper"  # a job that cuts across roles, and that every squad must fill
 WEAK_SHARE = 3 / 4  # of the other teams, who must have a better best player for a role to be weak
@@ -25,12 +26,17 @@ class Depth:
     teams: int
     hole: str | None  # "thin" with fewer players than usual, or "weak" with a poor best one
     candidates: list[Player]  # for a hole, best first
+    may_fill: list[Player]  # the squad's established players who might have this role, if their type were known
 
     @property
     def verdict(self) -> str:
         """Such as "2 established (usually 1); the best ranks 4 of 10"."""
-        count = f"{len(self.established)} established (usually {self.usual})"
-        return count + (f"; the best ranks {self.place} of {self.teams}" if self.place else "")
+        parts = [f"{len(self.established)} established (usually {self.usual})"]
+        if self.place:
+            parts.append(f"the best ranks {self.place} of {self.teams}")
+        if self.may_fill:
+            parts.append(f"{joined([player.player for player in self.may_fill])}, whose type is unknown, may fill it")
+        return "; ".join(parts)
 
 
 def review_team(pool: Pool, team: str) -> list[Depth]:
@@ -42,7 +48,8 @@ def review_squad(pool: Pool, members: Collection[str], team: str | None = None) 
     if not pool.values("role") or not pool.own_teams:
         raise InputError("A squad is compared with the other teams by role, and these players lack teams or roles.")
     depths, main = [], main_rows(pool.players)
-    for (model, role), players in _by_role(pool.players).items():
+    groups = _by_role(pool.players)
+    for (model, role), players in groups.items():
         ids = {player.player_id for player in players if player.established}
         squads = {
             name: _best_first(one for one in pool.squads[name] if one.model == model and one.player_id in ids)
@@ -65,7 +72,10 @@ def review_squad(pool: Pool, members: Collection[str], team: str | None = None) 
         others = [one for one in own if not one.established and (hole or main[one.player_id] is one)]
         if established or others or usual:
             place = None if best is None else ahead + 1
-            depths.append(Depth(model, role, established, others, usual, place, len(rivals) + 1, hole, candidates))
+            untyped = _untyped(groups, model, role) if hole == "thin" else []
+            may_fill = [one for one in untyped if one.established and one.player_id in members]
+            teams = len(rivals) + 1
+            depths.append(Depth(model, role, established, others, usual, place, teams, hole, candidates, may_fill))
     return depths
 
 
@@ -90,6 +100,16 @@ def _by_role(players: Sequence[Player]) -> dict[tuple[str, str], list[Player]]:
     return {
         key: groups[key] for key in sorted(groups, key=lambda key: (models.index(key[0]), key[1] == KEEPER, key[1]))
     }
+
+
+def _untyped(groups: dict[tuple[str, str], list[Player]], model: str, role: str) -> list[Player]:
+    """Where a role's last word gives the bowling type, those with the same role but for that word, and no type."""
+    if not all(player.bowling_type for player in groups[model, role]):
+        return []
+    siblings = (
+        players for key, players in groups.items() if key[0] == model and key[1].split()[:-1] == role.split()[:-1]
+    )
+    return [player for players in siblings if not any(one.bowling_type for one in players) for player in players]
 
 
 def _best_first(players: Iterable[Player]) -> list[Player]:

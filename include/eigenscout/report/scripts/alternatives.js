@@ -35,5 +35,6 @@ function judge(gaps, variances, line) {
   const mean = sum(gaps.map((gap, at) => gap ** 2 + variances[at]));
   const width = sum(gaps.map((gap, at) => 4 * gap ** 2 * variances[at] + 2 * variances[at] ** 2)) / (9 * mean ** 2);
   const z = (Math.cbrt(line / mean) - 1 + width) / Math.sqrt(width);
-  return report.verdicts.find(([, least]) => least === null || z >= least)[0];
+  const chance = (1 + Math.tanh(0.851 * z)) / 2;
+  return `${report.verdicts.find(([, least]) => chance >= least)[0]} (${figure(100 * chance)}%)`;
 }
