@@ -121,6 +121,15 @@ def test_csv2_with_its_info_files_publishes_what_the_json_does(site, matches, re
         assert ours[f"{table}.parquet"] == theirs[f"{table}.parquet"], table
 
 
+@pytest.mark.parametrize("kept", [0, 0.5, 0.9])
+def test_an_info_file_that_is_cut_off_keeps_its_match_out(site, matches, kept):
+    key, match = next(iter(matches.items()))
+    info = layouts.csv2_info(match)
+    site.put(f"{key}_info.csv", info[: int(kept * len(info))])
+    ours = Read(site.put(f"{key}.csv", as_csv(layouts.csv2({key: match}))))
+    assert (ours.matches, [f"{key}_info.csv does not give" in one.detail for one in ours.rejections]) == ({}, [True])
+
+
 def test_a_match_in_a_table_and_in_json_counts_once(site, matches, rebuild, league):
     register = [{"identifier": player.id, "name": player.name} for player in league.players]
     renumbered = {str(number): match for number, match in enumerate(list(matches.values())[5:], start=1)}

@@ -11,8 +11,7 @@ from numpy.typing import NDArray
 
 from eigenscout.core.files import SourceFile
 from eigenscout.core.matches import Finding
-from eigenscout.sheets.names import bare_id
-from eigenscout.sports.cricket.balltable.cells import BLANK, Coded, Indices, Mask, count_of, distinct
+from eigenscout.sports.cricket.balltable.cells import BLANK, Coded, Indices, Mask, count_of, distinct, label_of
 from eigenscout.sports.cricket.balltable.presets import Layout
 from eigenscout.sports.cricket.facts import owners, run_starts
 
@@ -44,7 +43,7 @@ class Batch:
         if (is_aside := self._is_aside("batter") & self._is_aside("bowler") & self._is_aside("batting_team")).any():
             self.take(np.flatnonzero(~is_aside))
         numbers: dict[str, int] = {}
-        written = self.cells.pop("match").map(lambda text: numbers.setdefault(bare_id(text), len(numbers)), np.int64)
+        written = self.cells.pop("match").map(lambda text: numbers.setdefault(label_of(text), len(numbers)), np.int64)
         keys, self.values["match"] = distinct(written * len(parts) + self.values.pop("part"))
         ids = list(numbers)
         self.ids = [ids[number] for number in (keys // len(parts)).tolist()]

@@ -13,9 +13,8 @@ from eigenscout.core.files import SourceFile
 from eigenscout.errors import InputError
 from eigenscout.sheets.cells import Cells
 from eigenscout.sheets.dates import Order, read_dates
-from eigenscout.sheets.names import bare_id
 from eigenscout.sheets.sheet import Sheet, SheetColumn
-from eigenscout.sports.cricket.balltable.cells import cell_text
+from eigenscout.sports.cricket.balltable.cells import cell_text, label_of
 from eigenscout.sports.cricket.balltable.opening import open_table
 from eigenscout.sports.cricket.balltable.presets import Layout, headers_by_role, holds_deliveries
 from eigenscout.sports.cricket.balltable.settings import MATCH_ROLES, BallTable
@@ -40,7 +39,7 @@ class Listed:
     dates: list[date]
     squads: dict[str, list[str]] = field(default_factory=dict)  # by team
     registry: dict[str, str] = field(default_factory=dict)  # ids by name
-    conflict: str = ""
+    fault: str = ""
 
 
 class MatchLists:
@@ -81,7 +80,12 @@ class MatchLists:
         found: dict[str, Listed] = {}
         for number, facts in zip(numbers, cells, strict=True):
             dates = [day for role in DATE_ROLES if (day := days[facts.pop(role, "")])]
-            _add(found, bare_id(facts.pop("match")), Listed(facts, dates), f"{file.name}, row {number} lists it again")
+            _add(
+                found,
+                label_of(facts.pop("match")),
+                Listed(facts, dates),
+                f"{file.name}, row {number} lists it again, with other facts",
+            )
         return found
 
     def _info(self, file: SourceFile) -> Listed:
@@ -91,7 +95,7 @@ class MatchLists:
         written: dict[str, int] = {}
         delimiter = next((line[4] for line in lines if line.startswith("info") and len(line) > 4), ",")
         for number, row in enumerate(csv.reader(lines, delimiter=delimiter), start=1):
-            match list(filter(None, map(str.strip, row))):
+            match list(filter(None, map(cell_text, row))):
                 case ["info", "player" | "players", team, name]:
                     listed.squads[team].append(name)
                 case ["info", "registry", "people", name, player_id]:
@@ -101,6 +105,10 @@ class MatchLists:
                 case ["info", "target_runs" | "target_overs" as key, "2", value] | ["info", key, value]:
                     listed.facts[_INFO_ROLES.get(key, key)] = value
         listed.dates = sorted(filter(None, dates_of(file.name, "date", written, self._settings.date_order).values()))
+        unregistered = [name for names in listed.squads.values() for name in names if name not in listed.registry]
+        if unregistered or not (listed.dates and listed.squads):
+            lacking = f"the id of '{unregistered[0]}'" if unregistered else "the dates or the players"
+            listed.fault = f"{file.name} does not give {lacking}. Copy it again, or correct it"
         return listed
 
 
@@ -115,4 +123,4 @@ def dates_of(file: str, header: str, rows: Mapping[str, int], order: Order | Non
 
 def _add(found: dict[str, Listed], match_id: str, listed: Listed, conflict: str) -> None:
     if found.setdefault(match_id, listed) != listed:
-        found[match_id] = Listed({}, [], conflict=conflict)
+        found[match_id] = Listed({}, [], fault=f"{conflict}. Keep one row for the match")

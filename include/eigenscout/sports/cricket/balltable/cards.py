@@ -70,8 +70,11 @@ def read_cards(
     return lineups
 
 
-def check_sizes(batch: Batch, lineups: Sequence[Lineup]) -> None:
+def check_lineups(batch: Batch, lineups: Sequence[Lineup]) -> None:
     for at, lineup in enumerate(lineups):
+        if lineup.registry and (unlisted := [name for _, name, _ in lineup.cards if name not in lineup.registry]):
+            detail = f"'{unlisted[0]}' plays, but is not in the match's info file. Correct the name, or add it there"
+            batch.faults.setdefault(at, Finding("players", detail))
         if len(lineup.cards) > MOST_PLAYERS:
             detail = f"it has {len(lineup.cards):,} players, so its rows are not of one match. Give each its own id"
             batch.faults.setdefault(at, Finding("players", detail))

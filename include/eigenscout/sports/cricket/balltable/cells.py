@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 from numpy.typing import DTypeLike, NDArray
 
 from eigenscout.sheets.cells import text_of
+from eigenscout.sheets.names import bare_id
 
 Indices = NDArray[np.signedinteger[Any]]
 Mask = NDArray[np.bool_]
@@ -19,6 +20,8 @@ BLANK, UNREADABLE = -1, -2  # in place of a count
 _NOTHING = frozenset({"", "na", "n/a", "nan", "null", "none", "<na>", "#n/a", "\\n", "-", "–", "—"})
 _FLAGS = dict.fromkeys(("true", "t", "yes", "y"), 1) | dict.fromkeys(("false", "f", "no", "n"), 0)
 _NUMBER = re.compile(r"'?\+?([0-9]{1,4})(?:[.,]([0-9]*))?")
+_EXPONENT = re.compile(r"[0-9]\.?[0-9]*[eE][+-][0-9]{1,2}")
+_THOUSANDS = re.compile(r"[0-9]{1,3}([,. ][0-9]{3})+")
 _FEW_VALUES = 1024
 
 
@@ -58,6 +61,12 @@ def cell_text(value: object) -> str:
     return "" if text.lower() in _NOTHING else text
 
 
+@lru_cache(maxsize=1 << 16)
+def label_of(text: str) -> str:
+    """An id or a year, which a spreadsheet may have saved as the number 1,082,606 or 1082606.0."""
+    return bare_id(re.sub(r"\D", "", text) if _THOUSANDS.fullmatch(text) else text)
+
+
 def count_of(text: str) -> int:
     """A whole number, or 1 and 0 for yes and no."""
     whole, fraction = parts_of(text)
@@ -67,7 +76,7 @@ def count_of(text: str) -> int:
 @lru_cache(maxsize=1 << 12)
 def parts_of(text: str) -> tuple[int, str]:
     """A number's whole part, and the digits after its point unless they are all 0."""
-    if number := _NUMBER.fullmatch(text):
+    if number := _NUMBER.fullmatch(f"{float(text):g}" if _EXPONENT.fullmatch(text) else text):
         return int(number[1]), number[2] if (number[2] or "").strip("0") else ""
     return UNREADABLE if text else BLANK, ""
 

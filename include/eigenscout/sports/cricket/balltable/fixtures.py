@@ -13,7 +13,7 @@ from eigenscout.core.matches import Finding, Match
 from eigenscout.errors import InputError
 from eigenscout.sports.cricket.balltable.batch import Batch
 from eigenscout.sports.cricket.balltable.beside import DATE_ROLES, Listed, MatchLists, dates_of
-from eigenscout.sports.cricket.balltable.cells import count_of, parts_of
+from eigenscout.sports.cricket.balltable.cells import count_of, label_of, parts_of
 from eigenscout.sports.cricket.balltable.leagues import IPL, IPL_SEASONS, T20_LEAGUES, are_ipl_teams
 from eigenscout.sports.cricket.balltable.settings import MATCH_ROLES, BallTable
 from eigenscout.sports.cricket.facts import UNKNOWN, edges_of_matches
@@ -76,8 +76,8 @@ def read_fixtures(
 
 
 def _days(listed: Listed | None, on_rows: list[Counter[str]], days: dict[str, date | None], row: int) -> list[date]:
-    if listed and listed.conflict:
-        raise UnreadableMatchError("match_facts", f"{listed.conflict}, with other facts. Keep one row for the match")
+    if listed and listed.fault:
+        raise UnreadableMatchError("match_facts", listed.fault)
     if listed and listed.dates:
         return listed.dates
     if found := sorted({day for tally in on_rows for text in tally if (day := days[text])}):
@@ -113,7 +113,7 @@ def _header(match_id: str, file: str, dates: list[date], known: dict[str, str]) 
     if match_format not in FORMATS:
         detail = f"'{known['format'][:60]}' is not a format. Use one of {', '.join(FORMATS)}"
         raise UnreadableMatchError("format", detail)
-    season = known.get("season") or str(dates[0].year)
+    season = label_of(known.get("season", "")) or str(dates[0].year)
     if label := _SEASON.fullmatch(season):
         season = "/".join(filter(None, label.groups()))
     gender = known["gender"].lower()

@@ -3,7 +3,6 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import lru_cache
 from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -13,16 +12,13 @@ import pyarrow as pa
 import pyarrow.feather
 
 from eigenscout.errors import InputError
-from eigenscout.sheets.names import bare_id
-from eigenscout.sports.cricket.balltable.cells import Coded, Indices, parts_of
+from eigenscout.sports.cricket.balltable.cells import Coded, Indices, label_of, parts_of
 from eigenscout.sports.cricket.balltable.opening import OpenTable
 from eigenscout.sports.cricket.balltable.presets import Layout
 
 MAX_ROWS = 100_000_000
 PIECE_ROWS = 400_000
 HELD_ROWS = 1_200_000  # more than a spreadsheet holds, so that what one has saved is read before any of it is used
-
-_bare_id = lru_cache(maxsize=1 << 16)(bare_id)
 
 
 @dataclass(frozen=True)
@@ -35,7 +31,9 @@ def whole_matches(table: OpenTable, layout: Layout) -> Iterator[Piece]:
     stream, opening, count = table.rows(layout.headers), [], 0
     while max(count, table.length) <= HELD_ROWS:
         if (rows := next(stream, None)) is None:
-            yield from [Piece(pa.concat_tables(opening), None)] if count else ()
+            if not count:
+                raise InputError("it has a header and no deliveries. Export it again, or remove it")
+            yield Piece(pa.concat_tables(opening), None)
             return
         opening.append(rows)
         count += len(rows)
@@ -53,7 +51,7 @@ def _survey(table: OpenTable, layout: Layout) -> tuple[Counter[str], int]:
         match = Coded.of(rows["match"])
         counts = np.bincount(match.codes)
         for code in np.flatnonzero(counts).tolist():
-            sizes[_bare_id(match.texts[code])] += int(counts[code])
+            sizes[label_of(match.texts[code])] += int(counts[code])
         if first_over and Coded.of(rows["over"]).map(lambda text: parts_of(text)[0] == 0, bool).any():
             first_over = 0
         if rows["row"][-1].as_py() > MAX_ROWS:
@@ -71,7 +69,7 @@ def _regrouped(stream: Iterable[pa.Table], sizes: Counter[str]) -> Iterator[pa.T
     waiting: dict[int, list[pa.Table | Path]] = defaultdict(list)
     with TemporaryDirectory() as scratch:
         for number, rows in enumerate(stream):
-            row_groups = Coded.of(rows["match"]).map(lambda text: group_of.get(_bare_id(text), -1), np.int32)
+            row_groups = Coded.of(rows["match"]).map(lambda text: group_of.get(label_of(text), -1), np.int32)
             if row_groups.min(initial=0) < 0:
                 raise InputError("it changed while it was read. Run again")
             for group in np.flatnonzero(found := np.bincount(row_groups)).tolist():

@@ -14,7 +14,7 @@ from eigenscout.errors import InputError
 from eigenscout.sports.cricket.balltable.assembly import facts_of
 from eigenscout.sports.cricket.balltable.batch import Batch, Part
 from eigenscout.sports.cricket.balltable.beside import MatchLists
-from eigenscout.sports.cricket.balltable.cards import Lineup, check_sizes, read_cards
+from eigenscout.sports.cricket.balltable.cards import Lineup, check_lineups, read_cards
 from eigenscout.sports.cricket.balltable.fixtures import Fixture, read_fixtures
 from eigenscout.sports.cricket.balltable.grouping import PIECE_ROWS, whole_matches
 from eigenscout.sports.cricket.balltable.innings import read_innings
@@ -92,7 +92,7 @@ class TableReader:
         sides = read_innings(batch, fixtures)
         lineups = read_cards(batch, fixtures, sides, self.ids)
         wickets = read_wickets(batch, lineups)
-        check_sizes(batch, lineups)
+        check_lineups(batch, lineups)
 
         good = {at: fixture for at, fixture in enumerate(fixtures) if fixture and at not in batch.faults}
         rejections = _rejections(batch, fixtures)
@@ -132,7 +132,7 @@ def _batched(parts: Iterable[Part]) -> Iterator[list[Part]]:
 
 def _is_unrelated_text(file: SourceFile) -> bool:
     """Whether a file that cannot be read shows that it never held deliveries."""
-    if match_id_in_name(file.name) or not file.name.lower().endswith((".csv", ".tsv", ".txt")):
+    if not file.size or match_id_in_name(file.name) or not file.name.lower().endswith((".csv", ".tsv", ".txt")):
         return False
     with file.open() as stream:
         return b"bowl" not in stream.read(_SNIFFED_BYTES).replace(b"\0", b"").lower()

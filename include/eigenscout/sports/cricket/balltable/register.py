@@ -10,6 +10,7 @@ from eigenscout.errors import ConfigError
 from eigenscout.sheets.names import ID_HEADERS, bare_id, padded_id, plain_name
 from eigenscout.sheets.reading import read_sheet
 from eigenscout.sheets.sheet import Sheet, listing
+from eigenscout.sports.cricket.balltable.cells import label_of
 from eigenscout.sports.cricket.players import ID_LENGTH, NAME_COLUMNS
 from eigenscout.system.locations import StorageOptions
 
@@ -47,10 +48,10 @@ class PlayerIds:
     def _by_id(self, written: str) -> tuple[str, str]:
         if self._scheme == "cricsheet":
             return padded_id(written.lower(), ID_LENGTH), BY_TABLE
-        if self._scheme and self._locations and len(people := self._keys.get(bare_id(written), ())) == 1:
+        if self._scheme and self._locations and len(people := self._keys.get(label_of(written), ())) == 1:
             return min(people), BY_REGISTER
         # Eight digits may be one of Cricsheet's ids, whose zeros matter.
-        return written if len(written) == ID_LENGTH and written.isdigit() else bare_id(written), BY_TABLE
+        return written if len(written) == ID_LENGTH and written.isdigit() else label_of(written), BY_TABLE
 
     def _by_name(self, name: str) -> tuple[str, str]:
         """The join is certain only where one person in the Register has ever gone by the name."""
