@@ -95,6 +95,7 @@ def fit(
 
     release = fit_to_folder(FitJob(table, model.threshold, model.standardize), out)
     _say_summary(release, [feature.name for feature in table.features])
+    del table  # or a large sheet would stay in memory while the page is drawn
     say_line("Tables", out)
     say_line("Report", str(write_report(release, report)))
 
