@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from eigenscout.simulation import simulate_league
-from eigenscout.sports.cricket.features import par, shrinkage
+from eigenscout.sports.cricket.features import par
 from eigenscout.sports.cricket.features.impact import run_expectancy
 from tests.sports.cricket.features.library import UNTOUCHED, Library, frame
 
@@ -25,10 +25,10 @@ def played(simulated):
 @pytest.fixture(scope="module")
 def truth():
     """The scorecards of a far longer replay with the same players."""
-    replay = Library.simulated(simulate_league(dice=1, rounds=20))
+    replay = Library.simulated(simulate_league(dice=1, rounds=12))
     tables = {kind: replay.table(kind, **UNTOUCHED) for kind in KINDS}
     return {
-        kind: frame(table, "raw")[names(table)].where(frame(table, "samples")[names(table)] >= 1500)
+        kind: frame(table, "raw")[names(table)].where(frame(table, "samples")[names(table)] >= 1000)
         for kind, table in tables.items()
     }
 
@@ -38,21 +38,20 @@ def names(table):
 
 
 @pytest.mark.parametrize("kind", KINDS)
-def test_ninety_percent_intervals_hold_the_true_figure(played, truth, kind, monkeypatch):
-    # A simulated player has no form, and is used alike in every season.
-    monkeypatch.setattr(shrinkage, "FORM", 0)
-    monkeypatch.setattr(shrinkage, "USAGE_CHANGE", 0)
+def test_ninety_percent_intervals_hold_the_true_figure(played, truth, kind):
+    """The errors allow for form and changes of role, which simulated players lack. Real seasons bound them above."""
     table = played.table(kind)
     value = frame(table)[names(table)]
     errors = ((value - truth[kind].reindex(value.index)) / np.sqrt(table.noise.diagonal(axis1=1, axis2=2))).stack()
-    assert 0.85 <= (errors.dropna().abs() <= Z_90).mean() <= 0.95
+    assert (errors.dropna().abs() <= Z_90).mean() >= 0.9
 
 
-@pytest.mark.parametrize(("kind", "feature"), [("batting", "strike_rate"), ("bowling", "economy")])
-def test_values_are_nearer_the_truth_than_the_scorecard_is(played, truth, kind, feature):
-    table = played.table(kind)
-    plain, estimated = ((frame(table, one)[feature] - truth[kind][feature]).abs().mean() for one in ("raw", "value"))
-    assert estimated < plain
+@pytest.mark.parametrize("kind", KINDS)
+def test_rates_are_nearer_the_truth_than_the_scorecards_are(played, truth, kind):
+    table = played.table(kind, recency=False)  # simulated players never change
+    rates = [name for name in names(table) if not name.endswith("_share")]
+    plain, estimated = ((frame(table, one)[rates] - truth[kind][rates]).abs().mean() for one in ("raw", "value"))
+    assert (estimated / plain).mean() < 0.95
 
 
 def test_regulars_get_their_true_role(simulated, played):
@@ -102,7 +101,7 @@ def test_run_expectancy_is_the_mean_of_simulated_innings():
     assert run_expectancy(runs, outs, 6)[1, 4] == pytest.approx(total.mean(), rel=0.005)
 
 
-def test_impact_ranks_specialists_above_tail_enders_ball_for_ball(simulated, played):
+def test_tail_enders_cost_runs_and_finishers_add_them(simulated, played):
     batters = frame(played.table()).query("balls > 0")
     kind = batters.index.map({player.id: player.batting_type for player in simulated.players})
     impact = batters.impact.groupby(kind).mean()

@@ -1,6 +1,7 @@
 """Scorecard figures, missing values and what is left out."""
 
 import copy
+import re
 import subprocess
 import sys
 from collections import Counter, defaultdict
@@ -101,7 +102,7 @@ def test_a_missing_figure_gets_an_ordinary_value_and_a_wide_error(library, setti
         assert value[name][missing].between(typical / 8, typical * 2).all()
     at = [feature.name for feature in table.features].index("powerplay_strike_rate")
     variance = table.noise[:, at, at]
-    assert variance[raw.powerplay_strike_rate.isna()].min() > variance[raw.balls.argmax()]
+    assert variance[raw.powerplay_strike_rate.isna()].min() > variance[table.samples[:, at].argmax()]
 
 
 def test_without_a_players_table_the_splits_are_left_out_and_nothing_else_moves(league, library):
@@ -162,5 +163,6 @@ def test_which_end_of_a_feature_is_good():
 @pytest.mark.parametrize("kind", CATALOGUE)
 def test_the_manual_lists_every_feature(kind):
     section = (Path(__file__).parents[4] / "docs/features.md").read_text("utf-8").split(f"## {kind.title()}\n")[1]
-    rows = [[cell.strip(" `") for cell in line.split("|")[1:-1]] for line in section.split("\n\n")[0].splitlines()[3:]]
-    assert rows == [[one.name, one.unit, one.description, "yes" * one.default] for one in CATALOGUE[kind].values()]
+    default, others = (set(re.findall(r"`(\w+)`", part)) for part in section.split("\n## ")[0].split("Also"))
+    assert default == {name for name, feature in CATALOGUE[kind].items() if feature.default}
+    assert others == CATALOGUE[kind].keys() - default

@@ -8,6 +8,7 @@ import pytest
 
 from eigenscout.errors import ConfigError
 from eigenscout.simulation import simulate_league, simulate_weaker_league
+from eigenscout.sports.cricket.features import leagues
 from eigenscout.sports.cricket.features.leagues import LINK_BALLS, league_ease
 from tests.sports.cricket.features.library import Library, frame
 
@@ -36,7 +37,8 @@ def test_league_ease_is_ridge_least_squares():
     np.testing.assert_allclose(ease[:, 0], expected)
 
 
-def test_a_weaker_leagues_players_are_projected_and_marked_down(two_leagues):
+def test_a_weaker_leagues_players_are_projected_and_marked_down(two_leagues, monkeypatch):
+    monkeypatch.setattr(leagues, "GAP_BELIEVED", 1)  # no simulated player moves up by luck
     first, second = two_leagues
     library = Library.simulated(first, second)
     alone = frame(library.table(competition=first.name), "raw")
@@ -53,8 +55,8 @@ def test_a_weaker_leagues_players_are_projected_and_marked_down(two_leagues):
     pd.testing.assert_frame_equal(frame(table, "raw_elsewhere")[~visitors][names], abroad[names])
 
     # They face weaker bowling, so their scorecards flatter them.
-    regulars = visitors & (value.balls >= 300)
-    assert value.strike_rate[regulars].mean() < raw.strike_rate[regulars].mean() - 8
+    marked = (value.strike_rate - raw.strike_rate)[value.balls >= 300].groupby(visitors).mean()
+    assert marked[True] < marked[False] - 8
 
 
 def test_in_a_cohort_of_two_leagues_value_is_the_scorecard_and_above_par_allows_for_the_league(two_leagues):
@@ -105,6 +107,28 @@ def test_a_league_that_covers_little_or_nothing_says_so(two_leagues):
     balls = sum("wides" not in ball.get("extras", {}) for over in overs for ball in over["deliveries"])
     assert f"'SMAT' has only {balls} balls in these years" in timeline.table(library.matches[-1].day).findings[0].detail
     assert timeline.table(library.matches[60].day).findings[0].detail == "'SMAT' has no male T20 match in these years."
+
+
+def test_the_opposing_country_does_not_depend_on_the_order_of_cards(league):
+    internationals = {
+        key: one | {"info": one["info"] | {"team_type": "international"}} for key, one in league.matches.items()
+    }
+    library = Library.of(internationals)
+    grouped = library.table().value
+    # A ball-by-ball table lists players as they appear. Here each match's last card changes places with its second.
+    cards = library.tables["cards"]
+    starts = np.searchsorted(cards["match"].to_numpy(), np.arange(len(internationals) + 1))
+    order = np.arange(len(cards))
+    order[starts[:-1] + 1], order[starts[1:] - 1] = starts[1:] - 1, starts[:-1] + 1
+    library.tables = library.tables | {"cards": cards.take(order)}
+    for table, columns in {"deliveries": ("batter", "non_striker", "bowler"), "wickets": ("player_out",)}.items():
+        rows = library.tables[table]
+        first = starts[rows["match"].to_numpy()]
+        for name in columns:
+            moved = order[first + rows[name].to_numpy()] - first
+            rows = rows.set_column(rows.column_names.index(name), name, [moved])
+        library.tables[table] = rows
+    np.testing.assert_allclose(library.table().value, grouped)
 
 
 def test_tours_are_pooled_so_their_names_make_no_difference(league):

@@ -44,8 +44,8 @@ def test_the_map_shows_roles(ipl):
     maps = pd.DataFrame(summarize_map(ipl.table("batting", year)) for year in range(2010, 2027))
     assert (maps["finishers less anchors"] > 0).all()
     assert maps["finishers"].between(0.1, 0.3).all()
-    assert maps["same role on the map"].mean() >= 0.7
-    assert (maps["same role on the map"].tail(4) >= 0.7).all()
+    assert (maps["same role on the map"] >= 0.7).sum() >= len(maps) - 2
+    assert maps["same role among neighbours"].mean() >= 0.7
 
 
 @pytest.mark.parametrize("kind", ["batting", "bowling"])

@@ -49,7 +49,8 @@ def test_no_answer_depends_on_later_matches_or_on_earlier_calls(library, kind, s
 
 
 def test_the_window_is_the_cohorts_latest_years(library):
-    timeline = library.timeline(competition=FIRST)
+    assert library.timeline(competition=FIRST).window_start(LATEST) == library.matches[0].day
+    timeline = library.timeline(competition=FIRST, recency=False)
     assert timeline.window_start(date(2027, 3, 21)) == date(2024, 3, 22)
     assert timeline.window_start(date(2027, 3, 22)) == date(2025, 3, 22)
     assert timeline.table(LATEST).scope == f"{FIRST}, 2025–27"

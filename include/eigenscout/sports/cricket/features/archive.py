@@ -22,7 +22,7 @@ class Archive:
     def __init__(
         self, model: CricketModel, cohort: Cohort, matches: Sequence[Match], load: RowLoader, styles: Mapping[str, str]
     ) -> None:
-        self._model = model
+        self._model, self._cohort = model, cohort
         self.other_leagues = other_leagues_of(model, cohort, matches)
         leagues = (cohort, *self.other_leagues.values())
         self.matches = [match for match in matches if any(league.holds(match) for league in leagues)]
@@ -46,9 +46,17 @@ class Archive:
         """The matches that decide who is on the map, and make up the scorecard figures."""
         return self._latest(day, self._model.years)
 
+    def own_matches(self, day: date, years: int) -> dict[int, list[Match]]:
+        """The cohort's matches in its latest years up to a day."""
+        own = {year: list(filter(self._cohort.holds, matches)) for year, matches in self._latest(day, years).items()}
+        return {year: matches for year, matches in own.items() if matches}
+
+    def evidence(self, day: date) -> dict[int, list[Match]]:
+        """The window's matches, and the earlier ones that inform the estimates."""
+        return self._latest(day, self._evidence_years)
+
     def totals(self, day: date) -> dict[int, YearTotals]:
-        """The window's years, and the earlier ones that count as evidence."""
-        played = self._latest(day, self._evidence_years)
+        played = self.evidence(day)
         if unread := [year for year in played if year not in self._years]:
             self._years.update(zip(unread, self._read([self._by_year[year] for year in unread]), strict=True))
         return {year: self._totals(year, len(matches)) for year, matches in played.items()}

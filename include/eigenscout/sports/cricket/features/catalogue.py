@@ -37,7 +37,9 @@ def _strike_rate(name: str, title: str, where: str, split: str, high: str, low: 
 
 def _economy(name: str, title: str, where: str, split: str, high: str, low: str) -> Rate:
     description = f"Runs off the bat, wides and no-balls conceded per six legal balls{where}."
-    return Rate(name, title, "runs per 6 balls", description, high, low, "economy", count="runs", scale=6, split=split)
+    rate = Rate(name, title, "runs per 6 balls", description, high, low, "economy", count="runs", scale=6, split=split)
+    # A bowler's economy against either hand is a near copy of the overall one, and would count it again.
+    return replace(rate, default=split not in ("left", "right"))
 
 
 def _share(phase: str, title: str, verb: str, high: str, low: str, *, default: bool = True) -> Share:

@@ -16,9 +16,10 @@ from eigenscout.sports.cricket.settings import CricketModel
 # usual position passes into the lower order.
 PHASED_IN_BALLS, LOWER_ORDER = 400, (4, 6)
 CONTEXT_BALLS = 200  # a player's usual context within a phase is believed as far as its balls outweigh these
-NEWCOMER_MATCHES = 3  # over about this many, the prior for a fringe player gives way to a regular's
+LOWEST_RATE = 0.2  # of the cohort's: adding up a weak league and a tail-ender could leave nothing
+FRINGE_MATCHES = 3  # over about this many, the prior for a fringe player gives way to a regular's
 # The scale of each covariate of the prior's mean. They share one ridge penalty, so a smaller one is trusted less.
-STYLE_SCALE, NEWCOMER_SCALE, LEVEL_SCALE = 0.2, 0.25, 10
+STYLE_SCALE, FRINGE_SCALE = 0.2, 0.25
 
 
 @dataclass(frozen=True)
@@ -39,28 +40,22 @@ class Estimates:
         self._cohort_balls = SPLITS @ usage.cohort_balls
         self.cohort_rates = ratio(SPLITS @ usage.cohort_counts, self._cohort_balls[:, None])  # (splits, counts)
 
-        style, knots = (
-            np.equal.outer(np.array(self.styles, str), np.array(discipline.own_styles, str)),
-            discipline.positions,
-        )
-        kind = np.column_stack([style, *(np.interp(usage.position, knots, peak) for peak in np.eye(len(knots)))])
-        standing = [
-            STYLE_SCALE * style,
-            NEWCOMER_SCALE * np.exp(-record.matches / NEWCOMER_MATCHES),
-            LEVEL_SCALE * record.level[:, self.count("runs")],
-            record.cohort_share,
+        style = np.equal.outer(np.array(self.styles, str), np.array(discipline.own_styles, str))
+        near_position = [
+            np.interp(usage.position, discipline.positions, peak) for peak in np.eye(len(discipline.positions))
         ]
-        self.shares = shrink_shares(usage, kind, shrink=model.shrink)
-        makeshift = discipline.makeshift(usage.position, usage.workload)
-        skills = shrink_skills(record, makeshift, np.column_stack(standing), discipline)
-        # How much of the difference that a player's phases make to par is expected to show: (players, counts).
+        self.kind = np.column_stack([style, *near_position])  # (players, any): what makes players alike in their usage
+        self.shares = shrink_shares(usage, self.kind, shrink=model.shrink)
+
+        standing = np.column_stack([STYLE_SCALE * style, FRINGE_SCALE * np.exp(-record.matches / FRINGE_MATCHES)])
+        skills = shrink_skills(record, discipline.makeshift(usage.position, usage.workload), standing, discipline)
+
         balls = record.balls[:, OVERALL]
-        phased_in = np.maximum(balls / (balls + PHASED_IN_BALLS), np.interp(usage.position, LOWER_ORDER, (0, 1)))
-        self.usage_effect = np.where(
-            [name in discipline.phased_in for name in discipline.counts], phased_in[:, None], 1
-        )
-        self.shrunk = self._rates(skills, self.usage_effect, CONTEXT_BALLS)
-        self.unshrunk = None if model.shrink else self._rates(observed_skills(record, skills), np.ones((1, 1)), 0)
+        shown = np.maximum(balls / (balls + PHASED_IN_BALLS), np.interp(usage.position, LOWER_ORDER, (0, 1)))
+        # (players, counts): how much of the difference that a player's usage makes to par is expected to show
+        self.usage_effect = np.where([name in discipline.phased_in for name in discipline.counts], shown[:, None], 1)
+        self.shrunk = self._rates(skills, self.usage_effect, CONTEXT_BALLS, LOWEST_RATE)
+        self.unshrunk = None if model.shrink else self._rates(observed_skills(record, skills), np.ones((1, 1)), 0, 0)
 
     def count(self, name: str) -> int:
         return self.discipline.counts.index(name)
@@ -69,7 +64,7 @@ class Estimates:
         """How much of the cohort's play falls in a split."""
         return float(ratio(self._cohort_balls[self.discipline.splits.index(split)], self._cohort_balls[OVERALL]))
 
-    def _rates(self, skills: Skills, usage_effect: Floats, context_balls: float) -> Rates:
+    def _rates(self, skills: Skills, usage_effect: Floats, context_balls: float, floor: float) -> Rates:
         if not self._model.adjust:  # nothing was taken off the counts, so the skills are whole rates
             return Rates(np.broadcast_to(self.cohort_rates, skills.above_par.shape), skills.above_par, skills)
         usage = self.evidence.usage
@@ -80,5 +75,5 @@ class Estimates:
         for_phases = ratio(exposure @ cell_rates, exposure.sum(axis=2, keepdims=True))
         for_context = ratio(usage.context, usage.balls[..., None] + context_balls)
         for_usage = usage_effect[:, None] * (for_phases + for_context - self.cohort_rates)
-        par = self.cohort_rates + for_usage + usage.leagues[:, None]
-        return Rates(par, par + skills.above_par, skills)
+        par = self.cohort_rates + for_usage + usage.league_par - usage.level[:, None]
+        return Rates(par, np.maximum(par + skills.above_par, floor * self.cohort_rates), skills)

@@ -5,14 +5,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from eigenscout.sports.cricket.features.arrays import COHORT, ELSEWHERE, SPLITS, Flags, Floats, Indices, ratio
+from eigenscout.sports.cricket.features.arrays import COHORT, ELSEWHERE, OVERALL, SPLITS, Flags, Floats, ratio
 from eigenscout.sports.cricket.features.leagues import league_levels
 from eigenscout.sports.cricket.features.par import YearTotals
+from eigenscout.sports.cricket.features.pool import Pool, Weights
 from eigenscout.sports.cricket.settings import CricketModel
 
 # The weight of a year against the one after it. How a player is used changes faster than how good the player is.
 SKILL_FADE = 0.7
 USAGE_FADE = 0.4
+LEAGUE_BALLS = 10  # with fewer in a split, a player's leagues are taken to differ there as they do overall
+ELSEWHERE_WEIGHT = 0.7  # of a ball in another league, against one in the cohort
 
 
 @dataclass(frozen=True)
@@ -33,7 +36,6 @@ class Performance:
     effective_balls: Floats  # (players, splits): as many equally weighted balls would hold as much luck
     above_par: Floats  # (players, splits, counts), in the cohort's terms
     matches: Floats  # (players,)
-    cohort_share: Floats  # (players,): of the matches
     level: Floats  # (players, counts): what was added per ball for the strength of the player's leagues
     ball_covariance: Floats  # (counts, counts)
 
@@ -44,7 +46,11 @@ class Usage:
 
     balls: Floats  # (players, splits)
     context: Floats  # (players, splits, counts): what the player's situations added to par
-    leagues: Floats  # (players, counts): how much easier per ball the player's leagues are than the whole cohort
+    # In a cohort of several leagues, how the rates per ball in the player's own differ from the whole cohort's,
+    # and how much of that is owed to the standard of their players.
+    league_par: Floats  # (players, splits, counts)
+    level: Floats  # (players, counts)
+    matches: Floats  # (players,)
     innings: Floats  # (players,)
     balls_per_match: Floats  # (players,)
     workload: Floats  # (players,): the same, as a multiple of a regular's
@@ -66,90 +72,64 @@ class Evidence:
     elsewhere: Scorecard  # of the cohort's players in the other leagues
     performance: Performance
     usage: Usage
-    rows: Mapping[int, Indices]  # by year, the row of each of its players, or -1
-
-
-def _weights(years: Mapping[int, YearTotals], fade: float) -> dict[int, float]:
-    """Earlier years fade as the latest is played, so that nothing jumps on its first night."""
-    *earlier, latest = years
-    sizes = [years[year].year.cards.match[-1] + 1 for year in years]
-    unplayed = max(1 - sizes[-1] / sizes[-2], 0) if earlier else 0
-    return {year: fade ** (latest - year - unplayed) for year in earlier} | {latest: 1.0}
+    pool: Pool
 
 
 def gather(years: Mapping[int, YearTotals], window_start: int, model: CricketModel) -> Evidence:
-    window = {year: float(year >= window_start) for year in years}
-    skill, usage = (_weights(years, fade if model.recency else 1.0) for fade in (SKILL_FADE, USAGE_FADE))
-    ids = sorted(
-        {
-            totals.year.ids[player]
-            for year, totals in years.items()
-            if window[year]
-            for player in np.flatnonzero(totals.innings.any(axis=1)).tolist()
-        }
-    )
-    row_of = {player: row for row, player in enumerate(ids)}
-    rows = {year: np.array([row_of.get(player, -1) for player in totals.year.ids]) for year, totals in years.items()}
+    pool = Pool(years, window_start)
+    skill, usage = (pool.fading(fade if model.recency else 1.0) for fade in (SKILL_FADE, USAGE_FADE))
+    visitor = pool.sum("innings", pool.window)[:, COHORT] == 0
+    own = np.arange(len(visitor)), np.where(visitor, ELSEWHERE, COHORT)
+    balls, counts = pool.sum("balls", pool.window) @ SPLITS.T, SPLITS @ pool.sum("counts", pool.window)
+    scorecard = Scorecard(balls[own], counts[own])
+    elsewhere = Scorecard(balls.sum(axis=1) - scorecard.balls, counts.sum(axis=1) - scorecard.counts)
+    above_par = SPLITS @ pool.sum("above_par", skill)
+    levels = league_levels(pool, skill, above_par[:, :, OVERALL].sum(axis=1)) * model.adjust
+    performance = _performance(pool, skill, above_par, levels)
+    return Evidence(pool.ids, visitor, scorecard, elsewhere, performance, _usage(pool, usage, visitor, levels), pool)
 
-    def pool(field: str, weights: Mapping[int, float]) -> Floats:
-        """A field of the years' totals: (players, sides, ...). The last row collects those who have left."""
-        pooled = np.zeros((len(ids) + 1, *getattr(years[max(years)], field).shape[1:]))
-        for year, totals in years.items():
-            if weights[year]:
-                pooled[rows[year]] += weights[year] * getattr(totals, field)
-        return pooled[:-1]
 
-    visitor = pool("innings", window)[:, COHORT] == 0
-    own = np.arange(len(ids)), np.where(visitor, ELSEWHERE, COHORT)
-    window_balls, skill_balls, usage_balls = (pool("balls", weights) @ SPLITS.T for weights in (window, skill, usage))
-    window_counts = SPLITS @ pool("counts", window)
-    scorecard = Scorecard(window_balls[own], window_counts[own])
-    elsewhere = Scorecard(window_balls.sum(axis=1) - scorecard.balls, window_counts.sum(axis=1) - scorecard.counts)
-
-    balls, above_par = skill_balls.sum(axis=1), SPLITS @ pool("above_par", skill).sum(axis=1)
-    level = np.zeros((len(ids), 2, above_par.shape[-1]))
-    if model.adjust:
-        level = league_levels(years, skill, rows, above_par[:, 0])
-    mean_level = ratio((level * skill_balls[..., :1]).sum(axis=1), balls[:, :1])
-    squared = pool("balls", {year: weight**2 for year, weight in skill.items()}).sum(axis=1) @ SPLITS.T
-    matches = pool("matches", skill)
-    yearly_balls, yearly_sums = (
-        np.zeros((len(ids) + 1, len(years))),
-        np.zeros((len(ids) + 1, len(years), level.shape[2])),
-    )
-    for at, (year, totals) in enumerate(years.items()):
-        yearly_balls[rows[year], at] = np.einsum("psc->p", totals.balls)
-        yearly_sums[rows[year], at] = np.einsum("psck->pk", totals.above_par)
-    performance = Performance(
+def _performance(pool: Pool, weights: Weights, above_par: Floats, levels: Floats) -> Performance:
+    """`above_par` is (players, sides, splits, counts), and `levels` is (players, sides, counts)."""
+    relevance = np.array([1, ELSEWHERE_WEIGHT])
+    by_side = relevance[:, None] * pool.sum("balls", weights) @ SPLITS.T
+    balls = by_side.sum(axis=1)
+    squared = relevance**2 @ pool.sum("balls", {year: weight**2 for year, weight in weights.items()}) @ SPLITS.T
+    level = ratio((levels * by_side[..., OVERALL, None]).sum(axis=1), balls[:, OVERALL, None])
+    yearly_balls = pool.by_year("balls")
+    return Performance(
         balls=balls,
-        yearly_balls=yearly_balls[:-1],
-        yearly_rates=ratio(yearly_sums, yearly_balls[..., None])[:-1] + mean_level[:, None],
         effective_balls=ratio(balls**2, squared),
-        above_par=above_par + balls[..., None] * mean_level[:, None],
-        matches=matches.sum(axis=1),
-        cohort_share=matches[:, COHORT] / matches.sum(axis=1),
-        level=mean_level,
+        above_par=np.einsum("e,pesc->psc", relevance, above_par) + balls[..., None] * level[:, None],
+        level=level,
+        matches=pool.sum("matches", weights).sum(axis=1),
+        yearly_balls=yearly_balls,
+        yearly_rates=ratio(pool.by_year("above_par"), yearly_balls[..., None]) + level[:, None],
         ball_covariance=ratio(
-            sum(totals.scatter for totals in years.values()), sum(totals.balls.sum() for totals in years.values())
+            sum(year.scatter for year in pool.years.values()), sum(year.balls.sum() for year in pool.years.values())
         ),
     )
 
-    def cohort_total(field: str) -> Floats:
-        return np.asarray(sum(usage[year] * getattr(one, field)[:, COHORT].sum(axis=0) for year, one in years.items()))
 
-    innings = pool("innings", usage)[own]
-    own_balls = usage_balls[own][:, 0]
-    balls_per_match = ratio(own_balls, pool("matches", usage)[own])
-    used = Usage(
-        balls=usage_balls[own],
-        context=SPLITS @ pool("context", usage)[own],
-        leagues=(ratio(pool("league_par", usage)[:, COHORT], own_balls[:, None]) - level[:, COHORT])
-        * ~visitor[:, None],
-        balls_per_match=balls_per_match,
-        workload=ratio(balls_per_match, ratio(balls_per_match @ own_balls, own_balls.sum())),
+def _usage(pool: Pool, weights: Weights, visitor: Flags, levels: Floats) -> Usage:
+    def own(field: str) -> Floats:
+        return np.asarray(pool.sum(field, weights)[np.arange(len(visitor)), np.where(visitor, ELSEWHERE, COHORT)])
+
+    balls, matches, innings = own("balls") @ SPLITS.T, own("matches"), own("innings")
+    overall = balls[:, OVERALL]
+    balls_per_match = ratio(overall, matches)
+    by_split = SPLITS @ own("league_par")
+    in_all = ratio(by_split[:, OVERALL], overall[:, None])[:, None]
+    return Usage(
+        balls=balls,
+        context=SPLITS @ own("context"),
+        league_par=(by_split + LEAGUE_BALLS * in_all) / (balls[..., None] + LEAGUE_BALLS) * ~visitor[:, None, None],
+        level=levels[:, COHORT] * ~visitor[:, None],
+        matches=matches,
         innings=innings,
-        position=ratio(pool("position", usage)[own], innings),
-        cohort_balls=cohort_total("balls"),
-        cohort_counts=cohort_total("counts"),
+        balls_per_match=balls_per_match,
+        workload=ratio(balls_per_match, ratio(balls_per_match @ overall, overall.sum())),
+        position=ratio(own("position"), innings),
+        cohort_balls=pool.cohort_sum("balls", weights),
+        cohort_counts=pool.cohort_sum("counts", weights),
     )
-    return Evidence(ids, visitor, scorecard, elsewhere, performance, used, rows)

@@ -10,17 +10,15 @@ from eigenscout.core.matches import Match
 from eigenscout.sports.cricket.competitions import current_name
 from eigenscout.sports.cricket.features.arrays import ELSEWHERE, Indices
 from eigenscout.sports.cricket.features.evidence import Evidence
-from eigenscout.sports.cricket.features.par import YearTotals
 
 
-def identify(
-    evidence: Evidence, window: Mapping[int, Sequence[Match]], years: Mapping[int, YearTotals]
-) -> dict[str, pa.Array]:
+def identify(evidence: Evidence, window: Mapping[int, Sequence[Match]]) -> dict[str, pa.Array]:
+    years = evidence.pool.years
     cards = {year: years[year].year.cards for year in window}
     matches = [match for year in window.values() for match in year]
     starts = np.cumsum([0, *map(len, window.values())])
     match = np.concatenate([one.match + start for one, start in zip(cards.values(), starts, strict=False)])
-    row = np.concatenate([evidence.rows[year][one.player] for year, one in cards.items()])
+    row = np.concatenate([evidence.pool.rows[year][one.player] for year, one in cards.items()])
     names = pa.concat_tables(one.names for one in cards.values())
     day = np.array([one.day.toordinal() for one in matches])[match]
     own = (np.concatenate([one.side for one in cards.values()]) == ELSEWHERE) == evidence.visitor[row]

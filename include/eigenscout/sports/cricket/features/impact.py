@@ -7,9 +7,11 @@ import numpy as np
 from eigenscout.sports.cricket.features.arrays import COHORT, OVERALL, Floats, Groups, ratio
 from eigenscout.sports.cricket.features.discipline import Discipline
 from eigenscout.sports.cricket.features.estimates import Estimates
+from eigenscout.sports.cricket.features.shrinkage import regress
 from eigenscout.sports.cricket.features.spells import WICKETS, Year
 from eigenscout.sports.cricket.rules import PHASES
 
+ALIKE_MATCHES = 3  # what the balls per match of like players are worth
 STATE_BALLS = 200  # a state's own rates are believed as far as its balls outweigh these
 
 
@@ -22,7 +24,7 @@ def impact(estimates: Estimates, years: Iterable[Year], format_: str) -> tuple[F
         cost = ratio(estimates.cohort_rates[OVERALL, runs], estimates.cohort_rates[OVERALL, outs])
     worth = np.zeros((len(estimates.styles), len(discipline.counts)))
     worth[:, runs], worth[:, outs] = 1, -cost
-    worth *= discipline.run_value * estimates.evidence.usage.balls_per_match[:, None]
+    worth *= discipline.run_value * _balls_per_match(estimates)[:, None]
     rates = estimates.shrunk
     errors = rates.skills.error_loadings(worth, OVERALL)
     return (worth * (rates.expected - rates.par)[:, OVERALL]).sum(axis=1), np.linalg.norm(errors, axis=1)
@@ -39,6 +41,13 @@ def run_expectancy(runs: Floats, outs: Floats, balls_per_over: int) -> Floats:
         for _ in range(balls_per_over):
             table[over, :-1] += runs[over] + outs[over] * np.diff(table[over])
     return table
+
+
+def _balls_per_match(estimates: Estimates) -> Floats:
+    """A few matches say little of how many balls a player gets, so those of like players count too."""
+    usage, kind = estimates.evidence.usage, np.column_stack([estimates.kind, estimates.shrunk.skills.makeshift])
+    alike = regress(usage.balls_per_match, kind, usage.matches, 1)[0].clip(min=0)
+    return ratio(usage.balls[:, OVERALL] + ALIKE_MATCHES * alike, usage.matches + ALIKE_MATCHES)
 
 
 def _wicket_costs(years: Iterable[Year], discipline: Discipline, format_: str) -> Floats:

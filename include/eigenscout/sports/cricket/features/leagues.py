@@ -1,38 +1,33 @@
 """How strong each league is, from the players who appear in more than one."""
 
-from collections.abc import Mapping
-
 import numpy as np
 
-from eigenscout.sports.cricket.features.arrays import COHORT, SIDES, Floats, Groups, Indices, ratio
-from eigenscout.sports.cricket.features.par import YearTotals
+from eigenscout.sports.cricket.features.arrays import COHORT, SIDES, Floats, Groups, ratio
+from eigenscout.sports.cricket.features.pool import Pool, Weights
 
 # A league is taken to be like the rest until about this many balls by shared players say otherwise.
 LINK_BALLS = 10
+# Players move up after a lucky run and down after an unlucky one, so their figures overstate the gap between leagues.
+GAP_BELIEVED = 0.7
 
 
-def league_levels(
-    years: Mapping[int, YearTotals], weights: Mapping[int, float], rows: Mapping[int, Indices], above_par: Floats
-) -> Floats:
-    """What to add per ball to put figures above par in the cohort's terms: (players, sides, counts).
-
-    `above_par` is (players, counts), and `rows` gives the row of each year's players, or -1.
-    """
+def league_levels(pool: Pool, weights: Weights, above_par: Floats) -> Floats:
+    """What to add per ball to put the (players, counts) sums `above_par` in the cohort's terms, on each side."""
     players, counts = above_par.shape
-    names = sorted({league for totals in years.values() for league in totals.year.leagues})
+    names = sorted({league for totals in pool.years.values() for league in totals.year.leagues})
     if len(names) < 2:
         return np.zeros((players, len(SIDES), counts))
     balls, league_above_par = np.zeros((players + 1, len(SIDES), len(names))), np.zeros((len(names), counts))
-    for year, totals in years.items():
+    for year, totals in pool.years.items():
         cards = totals.year.cards
-        row, league = rows[year][cards.player], np.searchsorted(names, totals.year.leagues)[cards.league]
+        row, league = pool.rows[year][cards.player], np.searchsorted(names, totals.year.leagues)[cards.league]
         np.add.at(balls, (row, cards.side, league), weights[year] * totals.card_balls)
         league_above_par += weights[year] * Groups(league, len(names)).sum(totals.card_above_par * (row >= 0)[:, None])
     balls = balls[:-1]  # without the players who have left
     ease = league_ease(balls.sum(axis=1), above_par, league_above_par)
     cohort = balls[:, COHORT].sum(axis=0)
     ease -= ratio(cohort @ ease, cohort.sum())
-    return -ratio(balls @ ease, balls.sum(axis=2, keepdims=True))
+    return -GAP_BELIEVED * ratio(balls @ ease, balls.sum(axis=2, keepdims=True))
 
 
 def league_ease(balls: Floats, player_above_par: Floats, league_above_par: Floats) -> Floats:

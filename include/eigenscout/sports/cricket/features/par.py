@@ -41,7 +41,7 @@ class YearTotals:
     counts: Floats  # (players, sides, cells, counts)
     above_par: Floats  # (players, sides, cells, counts)
     context: Floats  # (players, sides, cells, counts): what the player's situations add to par for the cell
-    league_par: Floats  # (players, sides, counts): what the player's leagues add to par for the side
+    league_par: Floats  # (players, sides, cells, counts): what the player's leagues add to par for the cell
     matches: Floats  # (players, sides): those in which the player was listed
     innings: Floats  # (players, sides)
     position: Floats  # (players, sides): the sum over innings of the wickets down on coming in
@@ -70,7 +70,8 @@ def total_year(year: Year, *, adjust: bool) -> YearTotals:
         context = RECURRING * (side.codes == COHORT)[:, None] * sum(effects[name] for name in CIRCUMSTANCES)
         context += effects["over"]
         context -= mean(context, Groups(league.codes * CELLS + spells.cell))
-        league_par = mean(counts, league) - mean(counts, side)
+        league_par = effects["league"] + mean(counts - effects["phase"] - effects["over"] - effects["league"], league)
+        league_par -= mean(league_par, Groups(side.codes * CELLS + spells.cell))
 
     shape = (len(year.ids), len(SIDES))
     by_player = Groups(cards.player * len(SIDES) + cards.side, shape[0] * shape[1])
@@ -82,7 +83,7 @@ def total_year(year: Year, *, adjust: bool) -> YearTotals:
         counts=by_cell.sum(counts).reshape(*shape, CELLS, -1),
         above_par=by_cell.sum(above_par).reshape(*shape, CELLS, -1),
         context=by_cell.sum(context).reshape(*shape, CELLS, -1),
-        league_par=by_player.sum(by_card.sum(league_par)).reshape(*shape, -1),
+        league_par=by_cell.sum(league_par).reshape(*shape, CELLS, -1),
         matches=by_player.sum(np.ones(len(cards.match))).reshape(shape),
         innings=by_player.sum(cards.took_part).reshape(shape),
         position=by_player.sum(cards.took_part * cards.position).reshape(shape),

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from eigenscout.sports.cricket.features.arrays import DEATH, POWERPLAY, Floats, ratio
+from eigenscout.sports.cricket.features.arrays import DEATH, POWERPLAY, Flags, Floats, Groups, ratio
 
 # Positions are the usual wickets down on coming in, and a phase's use is a multiple of the cohort's share of balls.
 TAIL_POSITIONS = (4.5, 7)  # between these, the chance of being a tail-ender rises from none to MOST_LIKELY
@@ -24,9 +24,10 @@ class Habits:
     """How each player is used, and what is expected of the player."""
 
     phase_use: Floats  # (players, phases)
-    rates: Mapping[str, Floats]  # per ball, by count
+    rates: Mapping[str, Floats]  # per ball, by count, without what the player's leagues add
     makeshift: Floats  # the chance of being a tail-ender or a part-time bowler
-    cohort_balls: Floats  # the player's weight among peers
+    balls: Floats
+    visitor: Flags  # visitors are compared with one another
     styles: Sequence[str]
 
 
@@ -40,8 +41,11 @@ def chance_of_part_timer(position: Floats, workload: Floats) -> Floats:
 
 def batting_roles(habits: Habits) -> list[str]:
     tail = habits.makeshift > 0.5
-    weight = ratio(habits.cohort_balls * ~tail, habits.cohort_balls @ ~tail)
-    lead = {name: ratio(rates, rates @ weight, 1) - 1 for name, rates in habits.rates.items()}
+    peers, weight = Groups(habits.visitor.astype(np.intp)), habits.balls * ~tail
+    lead = {
+        name: ratio(rates, ratio(peers.sum(rates * weight), peers.sum(weight))[peers.codes], 1) - 1
+        for name, rates in habits.rates.items()
+    }
     top_order = habits.phase_use[:, POWERPLAY] >= TOP_ORDER_POWERPLAY_USE
     first_that_fits = {
         "tail-ender": tail,

@@ -14,6 +14,7 @@ COVARIATE_BALLS = 200  # the ridge penalty on the slopes of a prior's mean
 REFERENCE_PAIRS = 300  # how many pairs of a regular's years `Discipline.talent` is worth
 PRIOR_BALLS = (20, 5000)  # the least and the most that a prior is worth, so that odd matches cannot make it absurd
 DEGREES_OF_FREEDOM = 8  # of the prior's Student's t
+PRIOR_CHANCE_KEPT = 0.25  # however a player has done, a captain who holds the player back knows something
 LASTING = 0.85  # the part of a player's distance from the prior that is still there next season
 # The variance between one player's seasons, as a multiple of that between players. Outs show none beyond luck.
 FORM = 0.75
@@ -55,7 +56,8 @@ def shrink_skills(record: Performance, makeshift: Floats, standing: Floats, disc
     observed, balls = ratio(record.above_par, record.balls[..., None]), record.balls[:, OVERALL, None]
     covariates = np.column_stack([makeshift, standing])
     # Ball for ball, because a player's own mean is biased: a run of bad luck is what ends a short career.
-    prior_mean, slopes = regress(observed[:, OVERALL], covariates, balls[:, 0], COVARIATE_BALLS)
+    prior_mean, slopes = regress(observed[:, OVERALL] - record.level, covariates, balls[:, 0], COVARIATE_BALLS)
+    prior_mean += record.level  # other things equal, a player is typical of the player's own leagues
     to_skills, variance = _talent(record, prior_mean, np.array(discipline.talent) / 1000)
     to_counts = np.linalg.inv(to_skills).astype(np.float64)
     residual, shortfall = (observed[:, OVERALL] - prior_mean) @ to_skills, slopes[0] @ to_skills
@@ -64,6 +66,7 @@ def shrink_skills(record: Performance, makeshift: Floats, standing: Floats, disc
     from_midpoint = residual + (makeshift[:, None] - 0.5) * shortfall
     log_likelihood_ratio = (from_midpoint * shortfall * balls / (balls * variance + 1)).sum(axis=1)
     revised = special.expit(special.logit(makeshift) + log_likelihood_ratio)
+    revised += PRIOR_CHANCE_KEPT * (makeshift - revised)
     prior_mean += np.outer(revised - makeshift, slopes[0])
     residual -= np.outer(revised - makeshift, shortfall)
 
@@ -102,9 +105,8 @@ def shrink_shares(usage: Usage, kind: Floats, *, shrink: bool) -> Shares:
     observed = ratio(usage.balls[:, BY_PHASE], usage.balls[:, OVERALL, None])
     innings = np.minimum(usage.innings, usage.balls[:, OVERALL])[:, None]  # an innings may have had no ball
     prior = regress(observed, kind, innings[:, 0], 1)[0].clip(min=0.002)
-    posterior = (observed * innings + prior / prior.sum(axis=1, keepdims=True) * USAGE_INNINGS) / (
-        innings + USAGE_INNINGS
-    )
+    prior /= prior.sum(axis=1, keepdims=True)
+    posterior = (observed * innings + prior * USAGE_INNINGS) / (innings + USAGE_INNINGS)
     # This times its transpose is diag(p) − pp'.
     root = (np.eye(len(PHASES)) - posterior[:, :, None]) * np.sqrt(posterior)[:, None]
     error = root * np.sqrt(INNINGS_VARIANCE / (innings + USAGE_INNINGS) + USAGE_CHANGE)[..., None]

@@ -116,9 +116,9 @@ def _reduce(
 
     position = np.full(len(match), WICKETS - 1)
     for name in ("batter", "non_striker"):
-        np.minimum.at(position, ball[name], ball["wickets_down"])
+        np.minimum.at(position, ball[name], ball["position"])
     ids, player = _encode(listed["player_id"])
-    leagues, league = _leagues(matches, match, first_card, listed["team"])
+    leagues, league = _leagues(matches, match, listed["team"])
     # Cricsheet adds the city to a ground's name in some matches only.
     _, venue = _encode(pc.replace_substring_regex(facts["venue"], ",.*", ""))
     side = np.array([COHORT if cohort.holds(one) else ELSEWHERE for one in matches])
@@ -138,20 +138,21 @@ def _reduce(
 
 
 def _innings_state(ball: Mapping[str, Indices], target: Indices, format_: str) -> dict[str, Indices]:
-    """The over, phase, wickets down and chase before each delivery. A format without phases is one long over."""
+    """The situation before each delivery. With no limit on overs, all situations count as one."""
     opens = (np.diff(ball["match"], prepend=-1) != 0) | (np.diff(ball["innings"], prepend=0) != 0)
 
     def so_far(amounts: Indices) -> Indices:
         before = np.cumsum(amounts) - amounts
         return np.asarray(before - np.maximum.accumulate(before * opens))
 
-    state = {"wickets_down": so_far(ball["dismissals"]).clip(max=WICKETS - 1)}
+    state = {"position": so_far(ball["dismissals"]).clip(max=WICKETS - 1)}
     if not (phases := PHASES.get(format_)):
-        return state | dict.fromkeys(("over", "phase", "chase"), np.zeros(len(opens), np.int8))
+        return state | dict.fromkeys(("over", "phase", "wickets_down", "chase"), np.zeros(len(opens), np.int8))
     over, to_get = ball["over"].clip(max=phases.overs - 1), target[ball["match"]]
     required = (to_get - so_far(ball["total_runs"])) / (phases.overs - over)
     chase = np.where((ball["innings"] == 2) & (to_get > 0), 1 + np.digitize(required, REQUIRED_RATES), 0)
-    return state | {"over": over, "phase": np.digitize(over, [phases.middle, phases.death]), "chase": chase}
+    phase = np.digitize(over, [phases.middle, phases.death])
+    return state | {"over": over, "phase": phase, "wickets_down": state["position"], "chase": chase}
 
 
 def _spells(
@@ -189,12 +190,13 @@ def _spells(
     )
 
 
-def _leagues(
-    matches: Sequence[Match], match: Indices, first_card: Indices, teams: pa.ChunkedArray
-) -> tuple[list[str], Indices]:
+def _leagues(matches: Sequence[Match], match: Indices, teams: pa.ChunkedArray) -> tuple[list[str], Indices]:
     """A card's league is its competition. Tours are too short and uneven, so there it is the opposing country."""
     team_names, team = _encode(teams)
-    opposition = team[first_card[match]] + team[first_card[match + 1] - 1] - team
+    first, last = np.full(len(matches), len(team_names)), np.zeros(len(matches), np.intp)
+    np.minimum.at(first, match, team)
+    np.maximum.at(last, match, team)
+    opposition = np.where(team == first[match], last[match], first[match])
     labels = pa.array([f"v {name}" for name in team_names] + [current_name(one.competition) for one in matches])
     international = np.array([one.international for one in matches])
     return _encode(pa.chunked_array([labels.take(np.where(international[match], opposition, len(team_names) + match))]))

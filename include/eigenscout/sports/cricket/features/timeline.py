@@ -32,8 +32,9 @@ from eigenscout.sports.cricket.settings import CricketModel
 
 FEWEST_FITTED = 3
 # A player who is near the line between two roles would cross it night after night. So the roles of fitted
-# players are reviewed on a year's first match day, and then after every so many: three more times in an IPL season.
-ROLE_REVIEW_DAYS = 18
+# players are reviewed at a year's first match, and when it has had these shares of the last year's matches.
+ROLE_REVIEWS = (0, 0.33, 0.66, 0.93)
+FIRST_YEAR_MATCHES = 60  # stands for the year before a cohort's first
 
 
 @dataclass(frozen=True)
@@ -69,7 +70,7 @@ class CricketTimeline:
         self.convention = discipline.convention
 
     def window_start(self, day: date) -> date:
-        return min((matches[0].day for matches in self._archive.window(day).values()), default=day)
+        return min((matches[0].day for matches in self._archive.evidence(day).values()), default=day)
 
     def fitted_rows(self, day: date) -> FittedRows:
         today = self._on(day)
@@ -94,14 +95,13 @@ class CricketTimeline:
         if not features:
             reasons = " ".join(finding.detail for finding in left_out)
             raise ConfigError(f"Model '{self._name}' has no feature to fit. {reasons} Choose other `features`.")
-        own = {year: list(filter(self._cohort.holds, matches)) for year, matches in today.window.items()}
-        own = {year: matches for year, matches in own.items() if matches}
+        own = self._archive.own_matches(day, self._model.years)
         figures = Figures(estimates, features)
         noise = figures.noise()
         return FeatureTable(
             model=self._name,
             features=features,
-            players=self._players(today, own[max(own)], day),
+            players=self._players(today, day),
             raw=figures.raw(estimates.evidence.scorecard),
             raw_elsewhere=figures.raw(estimates.evidence.elsewhere) if self._model.other_leagues else None,
             value=figures.value,
@@ -147,15 +147,15 @@ class CricketTimeline:
         whom = " + ".join(sorted(names)) if len(names) <= 3 else str(self._cohort)
         return f"{whom}, {min(own)}" + (f"–{max(own) % 100:02}" if len(own) > 1 else "")
 
-    def _players(self, today: _Day, this_year: Sequence[Match], day: date) -> pa.Table:
+    def _players(self, today: _Day, day: date) -> pa.Table:
         evidence = today.estimates.evidence
         balls = evidence.scorecard.balls[:, OVERALL].astype(np.int64)
-        columns = identify(evidence, today.window, today.years)
+        columns = identify(evidence, today.window)
         columns |= {"balls": pa.array(balls), "fitted": pa.array(today.fitted)}
         if self._model.other_leagues:
             columns["balls_elsewhere"] = pa.array(evidence.elsewhere.balls[:, OVERALL].astype(np.int64))
         if self._cohort.format in PHASES:
-            review = self._on(sorted({match.day for match in this_year})[::ROLE_REVIEW_DAYS][-1]) or today
+            review = self._on(self._last_review(day)) or today
             reviewed = zip(self._roles(review).items(), review.fitted, strict=True)
             roles = self._roles(today) | dict(role for role, fitted in reviewed if fitted)
             columns["role"] = pa.array([roles[player] for player in evidence.ids], pa.string(), mask=balls == 0)
@@ -163,13 +163,21 @@ class CricketTimeline:
         columns |= {"impact": pa.array(value, mask=balls == 0), "impact_se": pa.array(error, mask=balls == 0)}
         return pa.table(columns | self._profiles.columns(pa.table(columns), day))
 
+    def _last_review(self, day: date) -> date:
+        *last_year, this_year = self._archive.own_matches(day, 2).values()
+        usual = len(last_year[0]) if last_year else FIRST_YEAR_MATCHES
+        return max(this_year[at].day for share in ROLE_REVIEWS if (at := int(share * usual)) < len(this_year))
+
     def _roles(self, today: _Day) -> dict[str, str]:
         estimates, usage = today.estimates, today.estimates.evidence.usage
+        visitor, level = estimates.evidence.visitor, estimates.evidence.performance.level
+        rates = (estimates.shrunk.expected - usage.league_par)[:, OVERALL] - level * visitor[:, None]
         habits = Habits(
             phase_use=ratio(estimates.shares.value, [estimates.share_of_balls(phase) for phase in PHASE_NAMES]),
-            rates=dict(zip(self._discipline.counts, estimates.shrunk.expected[:, OVERALL].T, strict=True)),
+            rates=dict(zip(self._discipline.counts, rates.T, strict=True)),
             makeshift=estimates.shrunk.skills.makeshift,
-            cohort_balls=usage.balls[:, OVERALL] * ~estimates.evidence.visitor,
+            balls=usage.balls[:, OVERALL],
+            visitor=visitor,
             styles=estimates.styles,
         )
         return dict(zip(estimates.evidence.ids, self._discipline.roles(habits), strict=True))

@@ -1,0 +1,52 @@
+"""The years that count on a day, on one numbering of players so that their totals add up."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from eigenscout.sports.cricket.features.arrays import COHORT, Floats
+from eigenscout.sports.cricket.features.par import YearTotals
+
+Weights = Mapping[int, float]  # by year
+
+
+class Pool:
+    """A row for each player who took part in the window, by id. A `field` is one of `YearTotals`.
+
+    `rows` gives each year's players their row, or -1. So a sum has a spare last row, which is dropped.
+    """
+
+    def __init__(self, years: Mapping[int, YearTotals], window_start: int) -> None:
+        self.years = years
+        self.window = {year: 1.0 for year in years if year >= window_start}
+        took_part = {year: np.flatnonzero(years[year].innings.any(axis=1)).tolist() for year in self.window}
+        self.ids = sorted({years[year].year.ids[player] for year, players in took_part.items() for player in players})
+        row_of = {player: row for row, player in enumerate(self.ids)}
+        self.rows = {year: np.array([row_of.get(player, -1) for player in one.year.ids]) for year, one in years.items()}
+
+    def fading(self, fade: float) -> Weights:
+        """Earlier years fade as the latest is played, so that nothing jumps on its first night."""
+        *earlier, latest = self.years
+        matches = [totals.year.cards.match[-1] + 1 for totals in self.years.values()]
+        unplayed = max(1 - matches[-1] / matches[-2], 0) if earlier else 0
+        return {year: fade ** (latest - year - unplayed) for year in earlier} | {latest: 1.0}
+
+    def sum(self, field: str, weights: Weights) -> Floats:
+        """(players, sides, ...)"""
+        total = np.zeros((len(self.ids) + 1, *getattr(self.years[max(self.years)], field).shape[1:]))
+        for year, weight in weights.items():
+            total[self.rows[year]] += weight * getattr(self.years[year], field)
+        return total[:-1]
+
+    def by_year(self, field: str) -> Floats:
+        """Unweighted, over all sides and cells: (players, years, ...)."""
+        yearly = [np.einsum("psc...->p...", getattr(totals, field)) for totals in self.years.values()]
+        table = np.zeros((len(self.ids) + 1, len(yearly), *yearly[0].shape[1:]))
+        for at, rows in enumerate(self.rows.values()):
+            table[rows, at] = yearly[at]
+        return table[:-1]
+
+    def cohort_sum(self, field: str, weights: Weights) -> Floats:
+        """Over all of the cohort's play, also by players who have left: (cells, ...)."""
+        yearly = (weight * getattr(self.years[year], field)[:, COHORT].sum(axis=0) for year, weight in weights.items())
+        return np.asarray(sum(yearly))
