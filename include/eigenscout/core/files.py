@@ -12,6 +12,7 @@ class Needs:
     beside: tuple[str, ...] = ()  # the names of other files, such as a table of matches
     rules: str = ""  # a digest of settings that other kinds of file do not depend on
     max_bytes: int | None = None  # in place of `Sport.max_file_bytes`, for a file that is read as a stream
+    divisible: bool = False  # several processes can each read a `share` of its matches
 
 
 class SourceFile(Protocol):
@@ -25,6 +26,10 @@ class SourceFile(Protocol):
     @property
     def beside(self) -> Sequence["SourceFile"]:
         """The files that its `Needs` named."""
+
+    @property
+    def share(self) -> tuple[int, int]:
+        """Which share of its matches is wanted, from 0, and of how many. (0, 1) unless it is divisible."""
 
     def read(self) -> bytes: ...
 

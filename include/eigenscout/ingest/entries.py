@@ -35,6 +35,8 @@ class Entry(NamedTuple):
     member: Member | None = None
     beside: tuple["Entry", ...] = ()
     max_bytes: int | None = None
+    divisible: bool = False
+    share: tuple[int, int] = (0, 1)
 
     def limit(self, usual: int) -> int:
         return self.max_bytes or usual

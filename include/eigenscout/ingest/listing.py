@@ -49,5 +49,7 @@ def match_files(entries: Sequence[Entry], sport: Sport, shown: str, nearby: Sequ
         if entry := chosen.get(name):
             beside = tuple(known[other] for other in needs.beside)
             stamp = f"{entry.stamp}+{digest([(one.name, one.stamp) for one in beside])}+{needs.rules}"
-            chosen[name] = entry._replace(stamp=stamp, beside=beside, max_bytes=needs.max_bytes)
+            chosen[name] = entry._replace(
+                stamp=stamp, beside=beside, max_bytes=needs.max_bytes, divisible=needs.divisible
+            )
     return list(chosen.values())

@@ -1,5 +1,6 @@
 """Parse files into segments, in a pool of processes when there are enough to repay it."""
 
+import dataclasses
 import os
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -36,7 +37,10 @@ def parse(sport: Sport, entries: Sequence[Entry], meanwhile: Callable[[], object
     with process_pool(worker_count(len(chunks))) as pool:
         results = pool.map(_parse_chunk, [sport] * len(chunks), chunks)
         meanwhile()
-        yield from chain.from_iterable(results)
+        reported: set[Rejection] = set()  # every share of a file that cannot be opened says so
+        for parsed in chain.from_iterable(results):
+            yield dataclasses.replace(parsed, rejections=[one for one in parsed.rejections if one not in reported])
+            reported.update(parsed.rejections)
 
 
 def _weight(entry: Entry, max_file_bytes: int) -> int:
@@ -50,11 +54,13 @@ def _chunks(entries: Sequence[Entry], max_file_bytes: int) -> Iterator[list[Entr
     chunk: list[Entry] = []
     size = 0
     for entry in entries:
-        chunk.append(entry)
-        size += _weight(entry, max_file_bytes)
-        if size >= CHUNK_BYTES:
-            yield chunk
-            chunk, size = [], 0
+        weight = _weight(entry, max_file_bytes)
+        shares = worker_count(weight // CHUNK_BYTES) if entry.divisible and weight > CHUNK_BYTES else 1
+        for number in range(shares):
+            chunk.append(entry._replace(share=(number, shares)) if shares > 1 else entry)
+            if (size := size + weight) >= CHUNK_BYTES:
+                yield chunk
+                chunk, size = [], 0
     if chunk:
         yield chunk
 
@@ -68,7 +74,8 @@ def _parse_chunk(sport: Sport, entries: Sequence[Entry]) -> list[Parsed]:
         else:
             detail = f"over the limit of {limit >> 20:,} MiB. Split or remove it"
             too_large.append(Rejection(entry.name, sport.match_id_of(entry.name), None, "size", detail))
-    return [*map(_packed, sport.read_files(readable)), Parsed(len(entries), (), too_large, "", b"", ())]
+    files = sum(entry.share[0] == 0 for entry in entries)
+    return [*map(_packed, sport.read_files(readable)), Parsed(files, (), too_large, "", b"", ())]
 
 
 def _packed(reading: Reading) -> Parsed:

@@ -60,7 +60,14 @@ CHECKS = {
             name="over_length",
             rule=f"an over's legal balls are within {_MISCOUNT} of the match's balls per over",
         ),
-        between("overs_skipped", 0, 0, name="over_numbers", rule="overs follow each other from the first, with no gap"),
+        between(
+            "overs_skipped",
+            0,
+            0,
+            name="over_numbers",
+            rule="overs follow each other from the first, with no gap",
+            remedy="Put back the missing overs, so that the whole match is in one file.",
+        ),
         between("excess_overs", None, 0, rule="an innings has no more overs than the match allows"),
     ),
     "deliveries": (

@@ -49,7 +49,8 @@ def with_fingerprints(matches: Sequence[Match], facts: Tables, balls_by_innings:
 
 def _by_match(table: pa.Table, matches: int) -> Iterator[tuple[memoryview, ...]]:
     """Each match's rows, as a slice of the bytes of every column."""
-    edges, runs = edges_of(table, matches), []
+    edges = edges_of(table, matches)
+    runs: list[tuple[memoryview, NDArray[Any]]] = []  # values, and where each match's begin
     for column in table.drop_columns("match").columns if len(table) else ():
         if pa.types.is_string(column.type):
             text = pa.concat_arrays(column.chunks)  # which starts at the beginning of its buffers

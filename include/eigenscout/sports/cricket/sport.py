@@ -67,7 +67,10 @@ class Cricket:
     def needs(self, names: Sequence[str]) -> Mapping[str, Needs]:
         if not (tables := files_beside(names, self._config.ball_table)):
             return {}
-        return {name: Needs(beside, self._table_rules, MAX_TABLE_BYTES) for name, beside in tables.items()}
+        return {
+            name: Needs(beside, self._table_rules, MAX_TABLE_BYTES, divisible=name.lower().endswith(".parquet"))
+            for name, beside in tables.items()
+        }
 
     def match_columns(self, headers: Sequence[str]) -> Sequence[str]:
         try:

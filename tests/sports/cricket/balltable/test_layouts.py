@@ -6,11 +6,14 @@ import io
 import random
 import tomllib
 import zipfile
+from itertools import chain
 
 import pandas as pd
 import pytest
 
 from eigenscout.errors import ConfigError, InputError, ValidationError
+from eigenscout.ingest import parsing
+from eigenscout.ingest.entries import list_file
 from eigenscout.simulation import write_folder
 from eigenscout.sports.cricket.balltable import grouping, opening
 from eigenscout.sports.cricket.balltable.draft import draft_ball_table
@@ -107,6 +110,33 @@ def test_a_long_table_is_read_in_pieces_whatever_its_order(read, matches, truth,
     ours = read(FORMS[name](rows), name)
     assert_same(ours, truth)
     assert max(len(reading.matches) for reading in ours.readings) <= 4
+
+
+@pytest.mark.parametrize("seed", [None, 1])
+def test_the_shares_of_a_parquet_file_hold_each_match_once(site, matches, monkeypatch, seed):
+    monkeypatch.setattr(grouping, "PIECE_ROWS", 600)
+    monkeypatch.setattr(grouping, "HELD_ROWS", 1300)
+    monkeypatch.setattr(opening, "BATCH_ROWS", 300)
+    rows = layouts.csv2(matches)
+    if seed:
+        random.Random(seed).shuffle(rows)
+    whole = Read(file := site.put("deliveries.parquet", saved(rows, "to_parquet", row_group_size=450)))
+    shares = [
+        [match.digest for reading in whole.sport.read_files([entry]) for match in reading.matches]
+        for entry in (list_file(file, file.name)._replace(share=(number, 3)) for number in range(3))
+    ]
+    assert all(shares)
+    assert sorted(chain(*shares)) == sorted(match.digest for match in whole.matches.values())
+    assert len(whole.matches) == 15
+
+
+def test_a_file_that_several_processes_share_is_admitted_or_refused_once(site, matches, monkeypatch):
+    monkeypatch.setattr(parsing, "POOL_FROM_BYTES", 0)
+    monkeypatch.setattr(parsing, "CHUNK_BYTES", 10_000)
+    site.put("deliveries.parquet", content := saved(layouts.csv2(matches), "to_parquet"))
+    site.put("more.parquet", content[:-100])
+    assert len(site.run(sources=[site.drop], ball_table=COHORT).changes.added) == 15
+    assert len(site.quarantined()) == 1
 
 
 def test_csv2_with_its_info_files_publishes_what_the_json_does(site, matches, rebuild):

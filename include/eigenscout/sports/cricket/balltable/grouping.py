@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import chain
+from itertools import compress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -13,7 +13,7 @@ import pyarrow.feather
 
 from eigenscout.errors import InputError
 from eigenscout.sports.cricket.balltable.cells import Coded, Indices, label_of, parts_of
-from eigenscout.sports.cricket.balltable.opening import OpenTable
+from eigenscout.sports.cricket.balltable.opening import IrregularTextError, OpenTable
 from eigenscout.sports.cricket.balltable.presets import Layout
 
 MAX_ROWS = 100_000_000
@@ -27,52 +27,80 @@ class Piece:
     first_over: int | None  # of the whole file, where this is only a part of it
 
 
-def whole_matches(table: OpenTable, layout: Layout) -> Iterator[Piece]:
-    stream, opening, count = table.rows(layout.headers), [], 0
-    while max(count, table.length) <= HELD_ROWS:
-        if (rows := next(stream, None)) is None:
-            if not count:
-                raise InputError("it has a header and no deliveries. Export it again, or remove it")
-            yield Piece(pa.concat_tables(opening), None)
-            return
-        opening.append(rows)
-        count += len(rows)
-    sizes, first_over = _survey(table, layout)
-    held = (opening.pop(0) for _ in range(len(opening)))
-    for rows in _regrouped(chain(held, stream), sizes):
-        yield Piece(rows, first_over)
+@dataclass(frozen=True)
+class _Survey:
+    sizes: Counter[str]  # the rows of each match, in order of appearance
+    spans: dict[str, range]  # row numbers among which each match's lie
+    first_over: int
 
 
-def _survey(table: OpenTable, layout: Layout) -> tuple[Counter[str], int]:
-    """A first pass over two columns, for the rows of each match and the number of the first over."""
+def whole_matches(table: OpenTable, layout: Layout, share: tuple[int, int]) -> Iterator[Piece]:
+    """A short table is one piece. A long one is cut into the same pieces however many shares there are."""
+    if table.length <= HELD_ROWS and (rows := _if_short(table, layout)) is not None:
+        yield from [Piece(rows, None)] if share[0] == 0 else ()
+        return
+    try:
+        yield from _pieces(table, layout, *share)
+    except IrregularTextError as error:  # too long to be read in any other way
+        raise InputError(str(error)) from None
+
+
+def _pieces(table: OpenTable, layout: Layout, number: int, shares: int) -> Iterator[Piece]:
+    survey = _survey(table, layout)
+    counts = np.array(list(survey.sizes.values()))
+    groups = (np.cumsum(counts) - counts) // PIECE_ROWS
+    is_own = groups * shares // (groups[-1] + 1) == number
+    if group_of := dict(compress(zip(survey.sizes, groups.tolist(), strict=True), is_own)):
+        spans = [survey.spans[match] for match in group_of]
+        stream = table.rows(layout.headers, range(min(one.start for one in spans), max(one.stop for one in spans)))
+        for rows in _regrouped(stream, group_of, np.bincount(groups, counts * is_own)):
+            yield Piece(rows, survey.first_over)
+
+
+def _if_short(table: OpenTable, layout: Layout) -> pa.Table | None:
+    held, count = [], 0
+    for rows in table.rows(layout.headers):
+        held.append(rows)
+        if (count := count + len(rows)) > HELD_ROWS:
+            return None
+    if not count:
+        raise InputError("it has a header and no deliveries. Export it again, or remove it")
+    return pa.concat_tables(held)
+
+
+def _survey(table: OpenTable, layout: Layout) -> _Survey:
+    """A first pass, over two columns."""
     headers = {"match": layout.headers["match"], "over": layout.headers.get("over") or layout.headers["ball"]}
-    sizes, first_over = Counter[str](), 1
+    sizes, spans, first_over = Counter[str](), dict[str, range](), 1
     for rows in table.rows(headers):
-        match = Coded.of(rows["match"])
+        match, over, numbers = Coded.of(rows["match"]), Coded.of(rows["over"]), rows["row"].to_numpy()
+        if numbers[-1] > MAX_ROWS:
+            raise InputError(f"it has more than the limit of {MAX_ROWS:,} rows. Split it by season")
         counts = np.bincount(match.codes)
         for code in np.flatnonzero(counts).tolist():
-            sizes[label_of(match.texts[code])] += int(counts[code])
-        if first_over and Coded.of(rows["over"]).map(lambda text: parts_of(text)[0] == 0, bool).any():
+            sizes[label := label_of(match.texts[code])] += int(counts[code])
+            spans[label] = range(spans[label].start if label in spans else numbers[0], numbers[-1] + 1)
+        if "" in sizes and (strays := ~match.map(bool, bool) & over.map(bool, bool)).any():
+            raise InputError(no_match(numbers[strays][0], layout))
+        if first_over and over.map(lambda text: parts_of(text)[0] == 0, bool).any():
             first_over = 0
-        if rows["row"][-1].as_py() > MAX_ROWS:
-            raise InputError(f"it has more than the limit of {MAX_ROWS:,} rows. Split it by season")
     if max(sizes.values()) > HELD_ROWS:
         raise InputError(f"over {HELD_ROWS:,} rows have the same '{headers['match']}'. Map `match` to the match's id")
-    return sizes, first_over
+    return _Survey(sizes, spans, first_over)
 
 
-def _regrouped(stream: Iterable[pa.Table], sizes: Counter[str]) -> Iterator[pa.Table]:
-    """Give each group of matches as soon as its last row has come. Groups that wait too long wait on disk."""
-    counts = np.array(list(sizes.values()))
-    groups = (np.cumsum(counts) - counts) // PIECE_ROWS
-    group_of, awaited = dict(zip(sizes, groups.tolist(), strict=True)), np.bincount(groups, counts)
+def no_match(row: int, layout: Layout) -> str:
+    place = f"row {row}, column '{layout.headers['match'].strip()}'"
+    return f"{place}: a delivery has no match, so any match may be short of one. Fill it in"
+
+
+def _regrouped(stream: Iterable[pa.Table], group_of: dict[str, int], awaited: Indices) -> Iterator[pa.Table]:
+    """Give each group of matches as soon as its last row has come. Where many wait at once, they wait on disk."""
     waiting: dict[int, list[pa.Table | Path]] = defaultdict(list)
     with TemporaryDirectory() as scratch:
         for number, rows in enumerate(stream):
-            row_groups = Coded.of(rows["match"]).map(lambda text: group_of.get(label_of(text), -1), np.int32)
-            if row_groups.min(initial=0) < 0:
-                raise InputError("it changed while it was read. Run again")
-            for group in np.flatnonzero(found := np.bincount(row_groups)).tolist():
+            row_groups = Coded.of(rows["match"]).map(lambda text: group_of.get(label_of(text), len(awaited)), np.int32)
+            for group in np.flatnonzero((found := np.bincount(row_groups))[: len(awaited)]).tolist():
                 own = _rows_at(rows, np.flatnonzero(row_groups == group))
                 if len(waiting) * PIECE_ROWS > HELD_ROWS:
                     pyarrow.feather.write_feather(own, path := Path(scratch, f"{number}-{group}"))
@@ -84,7 +112,7 @@ def _regrouped(stream: Iterable[pa.Table], sizes: Counter[str]) -> Iterator[pa.T
                     yield pa.concat_tables(
                         pyarrow.feather.read_table(part) if isinstance(part, Path) else part for part in parts
                     )
-    if waiting:
+    if awaited.any():
         raise InputError("it changed while it was read. Run again")
 
 

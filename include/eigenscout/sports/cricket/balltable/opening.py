@@ -2,6 +2,7 @@
 
 import csv
 import gzip
+import sys
 import zlib
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -36,12 +37,12 @@ class IrregularTextError(InputError):
 class OpenTable:
     headers: Sequence[str]
     # From the headers wanted to their rows, each with its number as a spreadsheet shows it.
-    read: Callable[[Sequence[str]], Iterator[tuple[pa.Table, np.ndarray]]]
+    read: Callable[[Sequence[str], range], Iterator[tuple[pa.Table, np.ndarray]]]
     length: int = 0  # where the file says how many rows it has
 
-    def rows(self, headers: Mapping[str, str]) -> Iterator[pa.Table]:
-        """`headers` are by role. The column `row` is added."""
-        for rows, numbers in self.read(list(dict.fromkeys(headers.values()))):
+    def rows(self, headers: Mapping[str, str], wanted: range = range(sys.maxsize)) -> Iterator[pa.Table]:
+        """`headers` are by role. The column `row` is added, and rows whose number is not `wanted` may be left out."""
+        for rows, numbers in self.read(list(dict.fromkeys(headers.values())), wanted):
             if nested := [field.name for field in rows.schema if pa.types.is_nested(field.type)]:
                 raise InputError(f"the column '{nested[0]}' holds lists or records. Export it as text, or leave it out")
             yield pa.table({role: rows[header] for role, header in headers.items()} | {"row": numbers})
@@ -68,7 +69,7 @@ def open_whole(file: SourceFile, settings: BallTable) -> OpenTable:
     expected = [name for names in (settings.columns or usual_names()).values() for name in names]
     sheet = sheet_of(file, settings.worksheet, expected)
 
-    def read(headers: Sequence[str]) -> Iterator[tuple[pa.Table, np.ndarray]]:
+    def read(headers: Sequence[str], wanted: range) -> Iterator[tuple[pa.Table, np.ndarray]]:
         if sheet.short_rows and not settings.pad_rows:
             cause = sheet.shortfall(min(sheet.short_rows)).partition(" or, if")[0]
             raise InputError(f"{cause} or, if only empty cells at the end are left out, set `pad_rows` in [ball_table]")
@@ -85,16 +86,17 @@ def sheet_of(file: SourceFile, worksheet: str | None, expected: Collection[str])
     return parse_sheet(file.read(), file.name, worksheet=worksheet, expected=expected)
 
 
-def _parquet_rows(file: SourceFile, headers: Sequence[str]) -> Iterator[tuple[pa.Table, np.ndarray]]:
+def _parquet_rows(file: SourceFile, headers: Sequence[str], wanted: range) -> Iterator[tuple[pa.Table, np.ndarray]]:
     with _errors(), _unpacked(file) as stream:
-        batches = pq.ParquetFile(stream, read_dictionary=headers, pre_buffer=False).iter_batches(
-            BATCH_ROWS, columns=headers
-        )
-        yield from _numbered(batches, 1)
+        parquet = pq.ParquetFile(stream, read_dictionary=headers, pre_buffer=False)
+        firsts = np.cumsum([1, *(parquet.metadata.row_group(at).num_rows for at in range(parquet.num_row_groups))])
+        if groups := np.flatnonzero((firsts[1:] > wanted.start) & (firsts[:-1] < wanted.stop)).tolist():
+            batches = parquet.iter_batches(BATCH_ROWS, groups, headers, use_threads=False)
+            yield from _numbered(batches, int(firsts[groups[0]]))
 
 
 def _text_rows(
-    file: SourceFile, names: Sequence[str], delimiter: str, headers: Sequence[str]
+    file: SourceFile, names: Sequence[str], delimiter: str, headers: Sequence[str], wanted: range
 ) -> Iterator[tuple[pa.Table, np.ndarray]]:
     is_small = file.size < _BLOCK_BYTES // 64
     with _errors(), _unpacked(file) as stream:

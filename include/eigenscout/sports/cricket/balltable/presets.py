@@ -22,7 +22,8 @@ _ADDED = _names(
     batter_id="batter_id striker_id batsman_id",
 )
 _CRICSHEET = _ADDED | _names(
-    "innings over ball batting_team bowling_team non_striker bowler wides noballs byes legbyes penalty team_type",
+    "innings over ball batting_team bowling_team non_striker bowler wides noballs byes legbyes penalty team_type "
+    "super_over",
     match="match_id",
     date="start_date",
     last_date="end_date",

@@ -1,8 +1,6 @@
 """Read tables of deliveries into the facts of play, and have them scored as Cricsheet's JSON is."""
 
-from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import Future
 from dataclasses import dataclass, replace
 
 import msgspec
@@ -16,7 +14,7 @@ from eigenscout.sports.cricket.balltable.batch import Batch, Part
 from eigenscout.sports.cricket.balltable.beside import MatchLists
 from eigenscout.sports.cricket.balltable.cards import Lineup, check_lineups, read_cards
 from eigenscout.sports.cricket.balltable.fixtures import Fixture, read_fixtures
-from eigenscout.sports.cricket.balltable.grouping import PIECE_ROWS, whole_matches
+from eigenscout.sports.cricket.balltable.grouping import PIECE_ROWS, no_match, whole_matches
 from eigenscout.sports.cricket.balltable.innings import read_innings
 from eigenscout.sports.cricket.balltable.opening import IrregularTextError, OpenTable, open_table, open_whole
 from eigenscout.sports.cricket.balltable.order import drop_repeats, sort_by_play
@@ -28,10 +26,8 @@ from eigenscout.sports.cricket.balltable.wickets import read_wickets
 from eigenscout.sports.cricket.credit import CSV2, JOINED_TABLE, TABLE
 from eigenscout.sports.cricket.files import USE_JSON, lists_matches, match_id_in_name
 from eigenscout.sports.cricket.scoring import score
-from eigenscout.system.workers import thread_pool
 
 _SNIFFED_BYTES = 4096
-_THREADS = 2
 
 
 @dataclass(frozen=True)
@@ -41,28 +37,18 @@ class TableReader:
     ids: PlayerIds
 
     def read(self, files: Iterable[SourceFile]) -> Iterator[Reading]:
-        """While threads work on two batches, this one reads the next and stores the last."""
-        lists, working = MatchLists(self.settings), deque[Future[Reading]]()
+        lists = MatchLists(self.settings)
         rejections: list[Rejection] = []
         skipped: list[str] = []
-        with thread_pool(_THREADS) as threads:
-            for parts in _batched(part for file in files for part in self._parts(file, rejections, skipped)):
-                working.append(threads.submit(self._read_batch, parts, lists))
-                if len(working) > _THREADS:
-                    yield working.popleft().result()
-            yield from (future.result() for future in working)
+        for parts in _batched(part for file in files for part in self._parts(file, rejections, skipped)):
+            yield self._read_batch(parts, lists)
         yield Reading([], {}, rejections, skipped)
 
     def _parts(self, file: SourceFile, rejections: list[Rejection], skipped: list[str]) -> Iterator[Part]:
-        given = 0
         try:
             try:
-                for part in self._parts_of(file, open_table(file, self.settings), skipped):
-                    given += 1
-                    yield part
+                yield from self._parts_of(file, open_table(file, self.settings), skipped)
             except IrregularTextError:
-                if given:
-                    raise
                 yield from self._parts_of(file, open_whole(file, self.settings), skipped)
         except InputError as error:
             detail = str(error).removeprefix(file.name).lstrip(",: ").removesuffix(".")
@@ -78,7 +64,7 @@ class TableReader:
             if not lists_matches(file.name, self.settings):
                 skipped.append(f"{file.name} has no columns for the batter, the bowler and the over.")
             return
-        for piece in whole_matches(table, layout):
+        for piece in whole_matches(table, layout, file.share):
             yield Part(file, layout, piece.rows, piece.first_over)
 
     def _read_batch(self, parts: list[Part], lists: MatchLists) -> Reading:
@@ -140,8 +126,7 @@ def _is_unrelated_text(file: SourceFile) -> bool:
 
 def _refuse_rows_of_no_match(batch: Batch) -> None:
     for at in (at for at, match_id in enumerate(batch.ids) if not match_id):
-        row, header = batch.values["row"][np.searchsorted(batch.match, at)], batch.layout.headers["match"].strip()
-        detail = f"row {row}, column '{header}': a delivery has no match, so any match may be short of one. Fill it in"
+        detail = no_match(batch.values["row"][np.searchsorted(batch.match, at)], batch.layout)
         in_file = np.flatnonzero(batch.part_numbers == batch.part_numbers[at]).tolist()
         batch.faults |= dict.fromkeys(in_file, Finding("match_id", detail))
 
