@@ -1,6 +1,6 @@
 """The second step of publishing: from a plan to the files of its release."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import date
@@ -10,7 +10,6 @@ import pyarrow as pa
 
 from eigenscout.core.check import CheckResult
 from eigenscout.core.cohort import Cohort
-from eigenscout.core.features import Timeline
 from eigenscout.core.matches import Finding
 from eigenscout.core.table import Table
 from eigenscout.errors import EigenscoutError
@@ -18,6 +17,7 @@ from eigenscout.ingest.segments import Segments
 from eigenscout.models.axis_history import AxesMemo, AxisHistory, find_axis_history
 from eigenscout.models.fit import FittedModel, fit
 from eigenscout.models.job import FitJob
+from eigenscout.pipeline.kept_tables import KeptTables
 from eigenscout.pipeline.plan import DAY_ERRORS, ReleasePlan, RunInputs
 from eigenscout.publish.encoding import encode_release, gather_tables
 from eigenscout.publish.release import ReleaseFiles
@@ -31,12 +31,12 @@ THREADS_FROM_MATCHES = 5000  # with fewer, the arrays are so short that threads 
 
 
 class BuildCache:
-    """The work that all days up to `last_day` share, so that the matches are read once."""
+    """The work that `days` share, so that the matches are read once."""
 
-    def __init__(self, inputs: RunInputs, last_day: date) -> None:
-        self._inputs, self._load = inputs, Segments(inputs.store)
-        self.matches = inputs.admitted.up_to(last_day)
-        self._timelines: dict[tuple[str, Cohort], Timeline] = {}
+    def __init__(self, inputs: RunInputs, days: Collection[date]) -> None:
+        self._inputs, self._days, self._load = inputs, tuple(days), Segments(inputs.store)
+        self.matches = inputs.admitted.up_to(max(days))
+        self._timelines: dict[tuple[str, Cohort], KeptTables] = {}
         self._memos: dict[str, AxesMemo] = {}
 
     def totals(self, day: date) -> dict[Table, pa.Table]:
@@ -50,9 +50,10 @@ class BuildCache:
         matches = inputs.admitted.up_to(plan.entry.as_of)
         return match_results(matches, self._load, inputs.sport, inputs.config.expectations, findings)
 
-    def timeline(self, name: str, cohort: Cohort) -> Timeline:
+    def timeline(self, name: str, cohort: Cohort) -> KeptTables:
         if (name, cohort) not in self._timelines:
-            self._timelines[name, cohort] = self._inputs.sport.timeline(name, cohort, self.matches, self._load)
+            timeline = self._inputs.sport.timeline(name, cohort, self.matches, self._load)
+            self._timelines[name, cohort] = KeptTables(timeline, self._days)
         return self._timelines[name, cohort]
 
     def memo(self, name: str) -> AxesMemo:
@@ -139,5 +140,6 @@ def _fit_job(name: str, plan: ReleasePlan, cache: BuildCache) -> FitJob:
     else:
         timeline = cache.timeline(name, plan.cohorts.get(name, Cohort()))
         table = timeline.table(day)
+        timeline.drop(day)
         axis_history = find_axis_history(timeline, settings, day, plan.previous_day, cache.memo(name))
     return FitJob(table, settings.threshold, settings.standardize, axis_history)

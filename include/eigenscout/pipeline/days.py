@@ -35,7 +35,7 @@ def publish_each(
             if missing := [one for one, found in files.items() if not found]:
                 from eigenscout.pipeline.build import BuildCache, build  # a night with nothing new never loads it
 
-                cache = cache or BuildCache(inputs, remaining[0])
+                cache = cache or BuildCache(inputs, remaining)
                 built = build(missing, cache, staged)
             ready = {one: found for one in files if isinstance(found := files[one] or built[one], ReleaseFiles)}
             outcomes = commit(inputs, ready, spare=spare) if ready else {}

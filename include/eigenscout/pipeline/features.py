@@ -34,7 +34,7 @@ def features(config: Config, day: date, *, change_cohort: bool = False) -> Featu
     from eigenscout.models.job import job_to_parquet
     from eigenscout.pipeline.build import BuildCache, fit_jobs
 
-    folder, cache = store.new_work_folder(), BuildCache(inputs, day)
+    folder, cache = store.new_work_folder(), BuildCache(inputs, [day])
     store.files.write({f"{folder}/{job.table.model}.parquet": job_to_parquet(job) for job in fit_jobs(planned, cache)})
     cache.save()
     at = store.location(folder)
