@@ -118,6 +118,13 @@ def test_one_play_counts_once_whatever_its_id_or_source(site, matches, key, rebu
     assert "17.json" in rows[0]["detail"]
 
 
+def test_a_match_that_moves_to_another_of_its_ids_is_not_withdrawn(site, matches, key):
+    site.run({"draft" if name == key else name: match for name, match in matches.items()})
+    site.put(f"{key}.json", corrected(matches[key], revision=2))
+    changes = site.run(sources=[site.archive, site.drop]).changes
+    assert (changes.added, changes.corrected, changes.withdrawn) == ((), (key,), ())
+
+
 def test_an_excluded_match_does_not_return_under_another_id(site, matches, key):
     site.run(matches | {"17": matches[key]}, exclude_matches=[key])
     assert site.status().matches == 19

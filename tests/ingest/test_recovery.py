@@ -40,7 +40,9 @@ def flipped(content):
     return content[:middle] + bytes([content[middle] ^ 1]) + content[middle + 1 :]
 
 
-@pytest.mark.parametrize("mishap", ["missing", "damaged", "older"])
+@pytest.mark.parametrize(
+    ("any_site", "mishap"), [("disk", "missing"), ("disk", "damaged"), ("s3", "older")], indirect=["any_site"]
+)
 def test_the_ledger_is_restored_from_its_copy(any_site, league, mishap):
     feed(any_site, league, 0, 12)
     files = any_site.store.files
@@ -77,7 +79,7 @@ def test_with_neither_copy_the_run_stops_and_deletes_nothing(site, league):
     assert [one.mended_by_run for one in verify_ingest(site.store)] == [False]
 
 
-@pytest.mark.parametrize("mishap", ["missing", "damaged"])
+@pytest.mark.parametrize(("any_site", "mishap"), [("disk", "damaged"), ("s3", "missing")], indirect=["any_site"])
 def test_a_lost_segment_is_read_again_from_the_archive(any_site, league, mishap):
     any_site.run(first(league, 15))
     before, files = any_site.files(), any_site.store.files

@@ -88,7 +88,8 @@ def test_an_upgrade_stopped_at_any_step_is_finished_by_the_next_run(any_site, mo
         assert any_site.status().matches == 16
         validate(any_site.config())
         assert digests() == expected
-        assert not (any_site.store.upgrading or verify_ingest(any_site.store))
+        assert not any_site.store.upgrading
+        assert not verify_ingest(any_site.store)
     assert step >= 5
     any_site.run()
     assert_same_totals(any_site, 1)

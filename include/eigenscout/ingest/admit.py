@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING
 from msgspec.structs import replace
 
 from eigenscout.core.digest import digest
-from eigenscout.core.matches import Match
 from eigenscout.ingest.arrivals import enter
 from eigenscout.ingest.guards import check_nothing_is_lost, check_withdrawals
 from eigenscout.ingest.ledger import Changes, Ledger, SeenFile, Version
@@ -68,7 +67,7 @@ class Admitter:
     def _admit(self, batch: Batch) -> Changes:
         ledger = self.ledger
         derive_again(ledger, self.store, self.sport, self.lost)
-        before = {version.match.id: (version.match, version.saved) for version in ledger.versions() if version.counts}
+        before = ledger.counting()
         quarantined_before = {(source.key, one) for source in ledger.sources for one in source.rejections()}
         rules, ledger.order, ledger.excluded = self._settings()
         judged = {version.match.digest: version for version in ledger.versions()} if rules == ledger.rules else {}
@@ -79,7 +78,6 @@ class Admitter:
         self._choose()
         self._review()
 
-        after = {version.match.id: version for version in ledger.versions() if version.counts}
         quarantined = [
             (source, file)
             for source in ledger.sources
@@ -87,14 +85,9 @@ class Admitter:
         ]
         for source, file in quarantined:
             source.recently_quarantined.add(file)
-        changes = Changes(
-            added=tuple(sorted(after.keys() - before.keys())),
-            corrected=tuple(sorted(key for key in after.keys() & before if _differs(after[key], *before[key]))),
-            withdrawn=tuple(sorted(before.keys() - after.keys())),
-            quarantined=tuple(sorted(file for _, file in quarantined)),
-        )
+        changes = replace(ledger.changes_since(before), quarantined=tuple(sorted(file for _, file in quarantined)))
         if arrived := {*changes.added, *changes.corrected}:
-            self._note_arrivals({key: after[key].match.day for key in arrived}, {one.day for one, _ in before.values()})
+            self._note_arrivals(arrived, {version.match.day for version in before.values()})
         ledger.record(changes)
         return changes
 
@@ -171,9 +164,10 @@ class Admitter:
             ledger.notes = {key: tuple(notes) for key, notes in self.sport.notes(in_use, load).items()}
         ledger.reviewed = state
 
-    def _note_arrivals(self, arrived: Mapping[str, date], days_before: set[date]) -> None:
+    def _note_arrivals(self, arrived: set[str], days_before: set[date]) -> None:
         newest = max(days_before, default=date.min)
-        self.ledger.late_days |= {day for day in set(arrived.values()) - days_before if day < newest}
+        days = {one.match.day for one in self.ledger.versions() if one.counts and one.match.id in arrived}
+        self.ledger.late_days |= {day for day in days - days_before if day < newest}
         for source in self.ledger.sources:
             source.recently_quarantined = set()
             if source.key in self.ledger.order:
@@ -186,8 +180,3 @@ class Admitter:
             source.versions = [
                 one for one in source.versions if one.usable or one.has_counted or one.match.file not in mended
             ]
-
-
-def _differs(version: Version, match: Match, saved: int) -> bool:
-    """Reading the same file under new rules may change a digest, and is no correction."""
-    return version.match.digest != match.digest and (version.match.file, version.saved) != (match.file, saved)

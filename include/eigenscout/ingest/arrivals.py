@@ -20,12 +20,10 @@ def enter(scan: Scan, ledger: Ledger) -> None:
     if not (source := ledger.source(scan.key)):
         now = 0 if _is_old_archive(scan, ledger) else now
         ledger.sources.append(source := SourceState(scan.key, scan.name))
-    given = {(version.match.file, version.match.id): version for version in source.versions if version.listed}
+    by_id = source.versions_of({match.id for match in scan.matches})
+    given = {(one.match.file, one.match.id): one for versions in by_id.values() for one in versions if one.listed}
     _unlist(scan, source)
     known_figures = {one.figures: one.arrived for one in sorted(ledger.versions(), key=attrgetter("arrived"))}
-    by_id: dict[str, list[Version]] = defaultdict(list)
-    for version in source.versions:
-        by_id[version.match.id].append(version)
     for match in scan.matches:
         before, seen = given.get((match.file, match.id)), source.files.get(match.file)
         if before and before.match.digest == match.digest:

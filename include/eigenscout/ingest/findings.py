@@ -35,24 +35,23 @@ def kept_out(ledger: Ledger, excluded: Collection[str]) -> list[KeptOut]:
 
 def notes(ledger: Ledger) -> Iterator[tuple[SourceState, Match, Finding]]:
     """What is odd about each match that counts, with the source that it counts from."""
-    counting = {one.match.id: (source, one) for source in ledger.sources for one in source.versions if one.counts}
-    for source, version in counting.values():
-        match = version.match
-        for note in (*match.notes, *version.notes, *ledger.notes.get(match.digest, ())):
-            yield source, match, note
+    sources = _sources(ledger)
+    for version, source in sources.items():
+        for note in (*version.match.notes, *version.notes, *ledger.notes.get(version.match.digest, ())):
+            yield source, version.match, note
     for source, version, winner in _outranked(ledger):
         if not version.listed or (version.match.file, version.match.id) == (winner.match.file, winner.match.id):
             continue
         if version.match.id != winner.match.id:
             yield source, winner.match, Finding("same_match", _same_match(version.match, winner.match))
-        elif version.figures != winner.figures and counting[winner.match.id][0] is source:
+        elif version.figures != winner.figures and sources[winner] is source:
             detail = f"{winner.match.file} is used, and not the other version in {version.match.file}"
             yield source, winner.match, Finding("two_versions", detail)
 
 
 def warnings(ledger: Ledger) -> list[str]:
     """What stays true until the user acts."""
-    sources = {version: source for source in ledger.sources for version in source.versions}
+    sources = _sources(ledger)
     twins, deleted, unread = [], defaultdict(list), set()
     for source, version, winner in _outranked(ledger):
         if not version.listed or source.key not in ledger.order or winner.match.id in ledger.excluded:
@@ -90,13 +89,17 @@ def news(ledger: Ledger, arrived: Collection[str]) -> list[str]:
     return [*_few(odd), *_few(passed_over)]
 
 
+def _sources(ledger: Ledger) -> dict[Version, SourceState]:
+    """The source of each version that counts."""
+    return {version: source for source in ledger.sources for version in source.versions if version.counts}
+
+
 def _outranked(ledger: Ledger) -> Iterator[tuple[SourceState, Version, Version]]:
     """Each usable version that does not count, with its source and the version that does."""
-    counting = {version.match.id: version for version in ledger.versions() if version.counts}
-    for source in ledger.sources:
-        for version in source.versions:
-            if version.usable and not version.counts:
-                yield source, version, counting[ledger.twins.get(version.match.id, version.match.id)]
+    outranked = [(source, one) for source in ledger.sources for one in source.versions if not one.counts and one.usable]
+    counting = ledger.counting() if outranked else {}
+    for source, version in outranked:
+        yield source, version, counting[ledger.twins.get(version.match.id, version.match.id)]
 
 
 def _same_match(copy: Match, counted: Match) -> str:

@@ -1,8 +1,8 @@
 """The ledger: the versions of matches that the store holds, by source, and which of them count."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from datetime import UTC, date, datetime
-from typing import Any
+from itertools import chain
 
 from msgspec import Struct, field
 
@@ -61,6 +61,13 @@ class SourceState(Struct):
         """The ids of which it holds a usable version."""
         return {version.match.id for version in self.versions if version.usable}
 
+    def versions_of(self, match_ids: set[str]) -> dict[str, list[Version]]:
+        by_id: dict[str, list[Version]] = {match_id: [] for match_id in match_ids}
+        for version in self.versions:
+            if version.match.id in by_id:
+                by_id[version.match.id].append(version)
+        return by_id
+
     def rejections(self) -> Iterator[Rejection]:
         """All that it has in quarantine."""
         for seen in self.files.values():
@@ -112,11 +119,24 @@ class Ledger(Struct):
         return next((source for source in self.sources if source.key == key), None)
 
     def versions(self) -> Iterator[Version]:
-        for source in self.sources:
-            yield from source.versions
+        return chain.from_iterable(source.versions for source in self.sources)
 
     def admitted(self) -> dict[str, Match]:
         return {version.match.id: version.match for version in self.versions() if version.counts}
+
+    def counting(self) -> dict[str, Version]:
+        return {version.match.id: version for version in self.versions() if version.counts}
+
+    def changes_since(self, before: Mapping[str, Version]) -> Changes:
+        """A match that now counts under another of its ids is corrected. One that was only read again is not."""
+        after = self.counting()
+        renamed = {self.twins[key] for key in before.keys() & self.twins.keys()}
+        replaced = {key for key, old in before.items() if (new := after.get(key, old)) is not old and _differ(old, new)}
+        return Changes(
+            added=tuple(sorted(after.keys() - before.keys() - renamed)),
+            corrected=tuple(sorted(replaced | (renamed - before.keys()))),
+            withdrawn=tuple(sorted(before.keys() - after.keys() - self.twins.keys())),
+        )
 
     def record(self, changes: Changes) -> None:
         """End a round of changes. A batch that was staged before it is now out of date."""
@@ -125,8 +145,5 @@ class Ledger(Struct):
             self.last_changes, self.changed_at = changes, datetime.now(UTC).replace(microsecond=0)
 
 
-def read_ledger(store: Any) -> tuple[Ledger, Any]:
-    """Goes once its last importer has moved to ledger_file."""
-    from eigenscout.ingest import ledger_file
-
-    return ledger_file.read_ledger(store)
+def _differ(old: Version, new: Version) -> bool:
+    return old.match.digest != new.match.digest and (old.match.file, old.saved) != (new.match.file, new.saved)

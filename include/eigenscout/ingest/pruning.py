@@ -1,6 +1,5 @@
 """Which versions the store lets go of. Deleting a file, or a match from a file, withdraws nothing by itself."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterator
 
 from eigenscout.core.matches import Match
@@ -48,11 +47,11 @@ def _withdraw(source: SourceState) -> list[Match]:
 
 def _never_used(source: SourceState) -> Iterator[Version]:
     """Versions that never counted, once their file has been repaired, or has been removed from quarantine."""
-    listed = {(version.match.file, version.match.id) for version in source.versions if version.listed}
-    for version in source.versions:
-        is_rewritten = (version.match.file, version.match.id) in listed
-        if not (version.listed or version.has_counted) and (is_rewritten or not version.usable):
-            yield version
+    unused = [version for version in source.versions if not (version.listed or version.has_counted)]
+    by_id = source.versions_of({version.match.id for version in unused})
+    for old in unused:
+        if not old.usable or any(new.listed and new.match.file == old.match.file for new in by_id[old.match.id]):
+            yield old
 
 
 def _renamed(source: SourceState) -> Iterator[tuple[Version, Version]]:
@@ -73,12 +72,9 @@ def _plays(version: Version) -> tuple[str, ...]:
 
 def _replaced(source: SourceState) -> Iterator[Version]:
     """Versions that are in no file any more, and whose place another has taken for good."""
-    by_id: dict[str, list[Version]] = defaultdict(list)
-    for version in source.versions:
-        by_id[version.match.id].append(version)
-    for versions in by_id.values():
+    for versions in source.versions_of({one.match.id for one in source.versions if not one.listed}).values():
         for at, old in enumerate(versions):
-            if old.listed or len(versions) == 1:
+            if old.listed:
                 continue
             others = (new for position, new in enumerate(versions) if new.listed or position > at)
             if heir := next((new for new in others if _replaces(new, old, source)), None):

@@ -8,9 +8,8 @@
 """
 
 import heapq
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from datetime import date
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import groupby
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -53,22 +52,23 @@ class Rule:
         versions = list(self._ledger.versions())
         if self._sport:
             _mark_misfits(versions, self._sport)
-        by_id: dict[str, list[Version]] = defaultdict(list)
+        chosen: dict[str, Version] = {}
+        contested: dict[str, list[Version]] = {}
         for version in versions:
             version.counts = False
-            if version.usable:
-                by_id[version.match.id].append(version)
+            if version.usable and (first := chosen.setdefault(version.match.id, version)) is not version:
+                contested.setdefault(version.match.id, [first]).append(version)
+        chosen |= {match_id: self._choose(group) for match_id, group in contested.items()}
         twins: dict[str, str] = {}
-        for group in self._same_matches([self._choose(group) for group in by_id.values()]):
+        for group in self._same_matches(chosen):
             # A match that is excluded under one of its ids must not come back under another.
-            chosen = self._choose([one for one in group if one.match.id in self._ledger.excluded] or group, twins=True)
-            chosen.counts = True
-            twins |= {one.match.id: chosen.match.id for one in group if one is not chosen}
+            kept = self._choose([one for one in group if one.match.id in self._ledger.excluded] or group, twins=True)
+            twins |= {one.match.id: kept.match.id for one in group if one is not kept}
+        for match_id, version in chosen.items():
+            version.counts = match_id not in twins
         self._ledger.twins = twins
 
     def _choose(self, versions: Sequence[Version], *, twins: bool = False) -> Version:
-        if len(versions) == 1:
-            return versions[0]
         ranking = self._ranking(versions, twins)
         if self._sport and len({version.figures for version in versions}) > 1:
             self._judge_corrections(ranking)
@@ -108,24 +108,17 @@ class Rule:
         elif objection:
             version.objection = Finding(NOT_A_CORRECTION, objection)
 
-    def _same_matches(self, versions: Sequence[Version]) -> list[list[Version]]:
-        """Group versions with different ids. Twins are remembered, so that correcting one does not part them."""
-        by_id = {version.match.id: version for version in versions}
-        pairs = [
+    def _same_matches(self, by_id: Mapping[str, Version]) -> list[list[Version]]:
+        """The groups of ids that are one match. Twins are remembered, so that correcting one does not part them."""
+        remembered = [
             (by_id[first], by_id[second])
             for second, first in self._ledger.twins.items()
             if second in by_id and first in by_id and self._could_be_one(by_id[first], by_id[second])
         ]
-        by_play: dict[tuple[date, str], Version] = {}
-        for version in versions:
-            for play in version.match.play_digests:
-                if (first_seen := by_play.setdefault((version.match.first_day, play), version)) is not version:
-                    pairs.append((first_seen, version))
-        groups = {version: [version] for version in versions}
-        for one, other in pairs:
-            if groups[one] is not groups[other]:
-                joined = groups[one] + groups[other]
-                groups |= dict.fromkeys(joined, joined)
+        groups: dict[Version, list[Version]] = {}
+        for pair in (*remembered, *_same_plays(by_id.values())):
+            joined = list(dict.fromkeys(member for version in pair for member in groups.get(version, [version])))
+            groups |= dict.fromkeys(joined, joined)
         return [group for version, group in groups.items() if group[0] is version]
 
     def _could_be_one(self, one: Version, other: Version) -> bool:
@@ -133,6 +126,16 @@ class Rule:
             return False
         clash = self._objection(one, other) and self._objection(other, one)
         return one.match.first_day == other.match.first_day and not clash
+
+
+def _same_plays(versions: Iterable[Version]) -> Iterator[tuple[Version, Version]]:
+    first_day = attrgetter("match.first_day")
+    for _, of_the_day in groupby(sorted(versions, key=first_day), first_day):
+        by_play: dict[str, Version] = {}
+        for version in of_the_day:
+            for play in version.match.play_digests:
+                if (first := by_play.setdefault(play, version)) is not version:
+                    yield first, version
 
 
 def _rank(version: Version, twins: bool) -> _Rank:

@@ -45,7 +45,9 @@ def pack(matches: Sequence[Match], tables: Mapping[str, pa.Table]) -> bytes:
 
 def _as_parquet(rows: pa.Table) -> memoryview:
     sink = pa.BufferOutputStream()
-    pq.write_table(rows, sink, _GROUP_ROWS, compression="zstd", write_statistics=False)
+    # A dictionary of small numbers saves little space, and takes a third as long again to write and to read.
+    texts = [field.name for field in rows.schema if field.type == pa.string() or pa.types.is_dictionary(field.type)]
+    pq.write_table(rows, sink, _GROUP_ROWS, use_dictionary=texts, compression="zstd", write_statistics=False)
     return memoryview(sink.getvalue())
 
 

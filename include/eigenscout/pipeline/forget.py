@@ -16,7 +16,7 @@ def forget(store: Store, location: str, *, accept_withdrawals: bool = False) -> 
     store.require()
     with store.lock("ingest"):
         ledger, file = read_ledger(store)
-        before = ledger.admitted()
+        before = ledger.counting()
         if source := _find_source(ledger, location):
             ledger.sources.remove(source)
         else:
@@ -24,15 +24,13 @@ def forget(store: Store, location: str, *, accept_withdrawals: bool = False) -> 
         # An objection may have been to a version that has just gone. The next run judges them all again.
         Rule(ledger, None).apply()
         ledger.reviewed = ""
-        after = ledger.admitted()
-        withdrawn = sorted(before.keys() - after.keys() - ledger.twins.keys())
-        if len(before) - len(after) > MOST_WITHDRAWALS and not accept_withdrawals:
+        changes = ledger.changes_since(before)
+        if (withdrawn := len(before) - len(ledger.counting())) > MOST_WITHDRAWALS and not accept_withdrawals:
             raise InputError(
-                f"No other source holds {len(withdrawn):,} of the matches of {display(location)}. "
+                f"No other source holds {withdrawn:,} of the matches of {display(location)}. "
                 "Nothing was changed. To withdraw them, add --accept-withdrawals."
             )
-        corrected = sorted(key for key in before.keys() & after if before[key].digest != after[key].digest)
-        ledger.record(changes := Changes(tuple(sorted(after.keys() - before)), tuple(corrected), tuple(withdrawn)))
+        ledger.record(changes)
         save_ledger(ledger, file, store)
     return changes
 
