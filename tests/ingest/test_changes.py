@@ -18,9 +18,9 @@ def test_only_new_and_changed_files_are_read(site, league, monkeypatch):
     matches = first(league, 22)
     *_, changed, new = matches
     site.run(first(league, 21))
-    read, original = [], Cricket.read
+    read, original = [], Cricket.read_files
     monkeypatch.setattr(
-        Cricket, "read", lambda self, files: original(self, [f for f in files if not read.append(f[0])])
+        Cricket, "read_files", lambda self, files: original(self, [f for f in files if not read.append(f.name)])
     )
     changes = site.run(matches | {changed: corrected(matches[changed])}).changes
     assert read == [f"{changed}.json", f"{new}.json"]

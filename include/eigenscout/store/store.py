@@ -1,15 +1,15 @@
-"""The store: its layout, its format number and its small state files."""
+"""The store: its layout and its format number."""
 
 import os
 import time
 from collections.abc import Collection
 from contextlib import AbstractContextManager, suppress
-from typing import Generic, Literal, TypeVar
+from typing import Literal
 
 import msgspec
 
 from eigenscout.errors import StoreError
-from eigenscout.store.files import Files, open_files
+from eigenscout.store.files import open_files
 from eigenscout.store.mirrored import RECOVERY
 from eigenscout.system.locations import StorageOptions, display
 
@@ -31,8 +31,6 @@ CLAIMED = "private/claimed.txt"  # the latest batches that `validate` has taken 
 
 ABANDONED_AFTER_SECONDS = 24 * 3600
 
-Value = TypeVar("Value")
-
 
 class _Format(msgspec.Struct, omit_defaults=True):
     format: int
@@ -41,28 +39,6 @@ class _Format(msgspec.Struct, omit_defaults=True):
 
 # Files by which a store that has lost its format file is known, with keys that nobody else's file would have.
 _MARKS = {POINTER: {"release_id", "as_of"}, LEDGER: {"generation", "sources", "segments"}}
-
-
-class Document(Generic[Value]):
-    """A JSON file as it was read. Saving fails if anyone has changed it since."""
-
-    def __init__(self, files: Files, path: str, shape: type[Value]) -> None:
-        self._files, self._path = files, path
-        found = files.read(path)
-        self._content = found.content if found else None
-        self.version = found.version if found else None
-        try:
-            self.value = None if self._content is None else msgspec.json.decode(self._content, type=shape)
-        except (msgspec.DecodeError, UnicodeError) as error:
-            raise StoreError(
-                f"{display(files.root)}/{path} is damaged ({error}). Restore it from a backup, or build a new store."
-            ) from None
-
-    def save(self, value: Value) -> None:
-        content = msgspec.json.encode(value)
-        if content != self._content:
-            self.version = self._files.swap(self._path, content, self.version)
-        self._content, self.value = content, value
 
 
 class Store:
