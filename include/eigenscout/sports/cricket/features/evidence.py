@@ -15,7 +15,8 @@ from eigenscout.sports.cricket.settings import CricketModel
 SKILL_FADE = 0.7
 USAGE_FADE = 0.4
 LEAGUE_BALLS = 10  # with fewer in a split, a player's leagues are taken to differ there as they do overall
-ELSEWHERE_WEIGHT = 0.7  # of a ball in another league, against one in the cohort
+# The weight of a ball in another league against one in the cohort. Other teams use a player in other ways.
+ELSEWHERE_WEIGHT, ELSEWHERE_USAGE_WEIGHT = 0.7, 0.15
 
 
 @dataclass(frozen=True)
@@ -63,7 +64,7 @@ class Usage:
 class Evidence:
     """A row for each player who took part in the window, by id.
 
-    The scorecard and the usage come from the cohort's matches or, for a visitor, from the other leagues'.
+    The scorecard comes from the cohort's matches or, for a visitor, from the other leagues'.
     """
 
     ids: list[str]
@@ -112,18 +113,21 @@ def _performance(pool: Pool, weights: Weights, above_par: Floats, levels: Floats
 
 
 def _usage(pool: Pool, weights: Weights, visitor: Flags, levels: Floats) -> Usage:
+    relevance = np.where(visitor[:, None], [0, 1], [1, ELSEWHERE_USAGE_WEIGHT])
+
     def own(field: str) -> Floats:
-        return np.asarray(pool.sum(field, weights)[np.arange(len(visitor)), np.where(visitor, ELSEWHERE, COHORT)])
+        return np.asarray(np.einsum("pe,pe...->p...", relevance, pool.sum(field, weights)))
 
     balls, matches, innings = own("balls") @ SPLITS.T, own("matches"), own("innings")
     overall = balls[:, OVERALL]
     balls_per_match = ratio(overall, matches)
-    by_split = SPLITS @ own("league_par")
-    in_all = ratio(by_split[:, OVERALL], overall[:, None])[:, None]
+    league_par = SPLITS @ pool.sum("league_par", weights)[:, COHORT]
+    cohort_balls = SPLITS @ pool.sum("balls", weights)[:, COHORT, :, None]
+    in_all = ratio(league_par[:, OVERALL, None], cohort_balls[:, OVERALL, None])
     return Usage(
         balls=balls,
         context=SPLITS @ own("context"),
-        league_par=(by_split + LEAGUE_BALLS * in_all) / (balls[..., None] + LEAGUE_BALLS) * ~visitor[:, None, None],
+        league_par=(league_par + LEAGUE_BALLS * in_all) / (cohort_balls + LEAGUE_BALLS) * ~visitor[:, None, None],
         level=levels[:, COHORT] * ~visitor[:, None],
         matches=matches,
         innings=innings,

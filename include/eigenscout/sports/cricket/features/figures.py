@@ -53,14 +53,24 @@ class Figures:
 
     def reliability(self, noise: Floats, fitted: Flags) -> Floats:
         """The correlation to expect, among fitted players, between the values and a new scorecard of as many balls."""
-        evidence = self._estimates.evidence
-        gradient = np.stack([figure.gradient[fitted].mean(axis=0) for figure in self._figures])
-        balls = evidence.scorecard.balls[fitted].mean(axis=0)[[self._split(feature) for feature in self._features]]
-        luck = ((gradient @ evidence.performance.ball_covariance) * gradient).sum(axis=1) / balls.clip(min=1)
+        pairs = zip(self._features, self._figures, strict=True)
+        luck = np.array([self._luck(feature, figure.gradient, fitted) for feature, figure in pairs])
         spread, error = self.value[fitted].var(axis=0), noise[fitted].diagonal(axis1=1, axis2=2).mean(axis=0)
         # Shrunk values vary less than the truth, by their error. Unshrunk ones vary more, by the same.
         truth = (spread - error).clip(min=0) if self._estimates.unshrunk else spread + error
         return ratio(np.minimum(spread, truth), np.sqrt(spread * (truth + luck)))
+
+    def _luck(self, feature: CricketFeature, gradient: Floats, fitted: Flags) -> float:
+        """The sampling variance of a typical fitted player's scorecard figure."""
+        if isinstance(feature, Share):
+            return 0  # next to none: where a player is used is a choice
+        evidence, typical = self._estimates.evidence, gradient[fitted].mean(axis=0)
+        balls, divisor = (
+            max(self._total(evidence.scorecard, name, feature)[fitted].mean(), 1) for name in ("balls", feature.per)
+        )
+        first_order = typical @ evidence.performance.ball_covariance @ typical / balls
+        # Dividing by a count as small as a player's wickets adds a second-order term.
+        return float(first_order * (1 if feature.per == "balls" else 1 + 6 / divisor))
 
     def _share(self, feature: Share) -> _Figure:
         shares, phase = self._estimates.shares, self._split(feature) - BY_PHASE.start
