@@ -27,6 +27,7 @@ CRORE, LAKH = 10**7, 10**5
         ("$1.1m", 1_100_000),
         ("£500k", 500_000),
         ("5.5", 5.5),
+        ("\uff17\uff15 L", 75 * LAKH),  # full-width digits
     ],
 )
 def test_a_price_as_people_type_it(cell, amount):
@@ -41,7 +42,9 @@ def test_one_amount_is_equal_in_every_notation():
 
 
 def test_a_unit_in_the_header_serves_the_cells_and_the_limit():
-    prices = read_prices("Reserve Price (Rs Lakh)", {"a": "200", "b": "1 cr", "c": "7500000", "d": "TBC", "e": ""})
+    prices = read_prices(
+        "Reserve Price (Rs Lakh)", {"a": "200", "b": "1 cr", "c": "7500000", "d": "TBC", "e": "#DIV/0!"}
+    )
     assert prices.amounts == {"a": 2 * CRORE, "b": CRORE, "c": 75 * LAKH}
     assert prices.limit("150") == prices.limit("1.5 cr") == 150 * LAKH
 

@@ -63,6 +63,9 @@ def test_retained_players_are_the_squad_and_the_released_become_candidates(small
     Path("kept.csv").write_text("Player\nD Dock\nZ Nobody\n")
     assert roles(ask("squad", small, "--retained", "kept.csv", "--team", "jays"))["finisher"] == ("", "", "thin", "CGE")
     assert "Z Nobody (row 3)" in run("squad", small, "--retained", "kept.csv")
+    Path("kept.csv").write_text("Player\nZ Nobody\n")
+    with pytest.raises(InputError, match=r"No row of .* is a player"):
+        run("squad", small, "--retained", "kept.csv")
 
 
 def test_a_player_of_unknown_type_is_named_beside_the_hole_that_he_may_fill(tmp_path):

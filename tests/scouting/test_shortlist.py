@@ -39,6 +39,7 @@ def join(text):
         ("Arlo, KM", "a1"),
         ("k m  ARLO", "a1"),
         ("a1", "a1"),
+        ("KM Arlo (c) †", "a1"),
         ("Rowan Garth Bexley", "b2"),
         ("Rowan Bexley", "b2"),
         ("Zoe O’Cair", "c3"),

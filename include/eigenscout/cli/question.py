@@ -11,6 +11,7 @@ import typer
 
 from eigenscout.cli.options import ConfigFile, PlayersFile, RegisterFiles, StoreLocation, WantedRelease
 from eigenscout.cli.settings import command_config
+from eigenscout.errors import InputError
 
 if TYPE_CHECKING:
     from eigenscout.config import Config
@@ -112,7 +113,14 @@ class Question:
     def read_list(self, location: str, worksheet: str | None = None) -> "Shortlist":
         from eigenscout.scouting.shortlist import join_shortlist, read_list
 
-        return join_shortlist(read_list(location, self.settings, worksheet), self.full_directory)
+        listed = join_shortlist(read_list(location, self.settings, worksheet), self.full_directory)
+        if not listed.players:
+            rows = "; ".join(map(str, listed.unjoined[:3])) or "It has no rows"
+            raise InputError(
+                f"No row of {listed.name} is a player of this release: {rows}. For full names, give --players and "
+                "--register. An id in a column `player_id` always works."
+            )
+        return listed
 
 
 @dataclass(frozen=True)

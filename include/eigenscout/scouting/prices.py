@@ -1,12 +1,14 @@
 """Prices as people type them: 2,00,00,000, 2 cr, 75 L, Rs. 20 lakh, $1.5m."""
 
 import re
+import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import NamedTuple
 
 from eigenscout.errors import InputError
+from eigenscout.sheets.spellings import is_missing
 
 _UNITS = {
     **dict.fromkeys(("k", "thousand"), 10**3),
@@ -71,7 +73,7 @@ def price_columns(headers: Sequence[str]) -> list[str]:
 
 def read_prices(column: str, cells: Mapping[str, str]) -> Prices:
     """`cells` is by player. A unit in the header, as in "Price (lakh)", applies to the cells that have none."""
-    read = {player: _read(cell) for player, cell in cells.items() if re.search(r"\d", cell)}
+    read = {player: _read(cell) for player, cell in cells.items() if re.search(r"\d", cell) and not is_missing(cell)}
     unit = _header_unit(column)
     has_units = any(amount and amount.unit for amount in read.values())
     groups_by_dots = any(re.search(r"\d\.\d{3}\.\d{3}", cell) for cell in cells.values())
@@ -86,14 +88,15 @@ def read_prices(column: str, cells: Mapping[str, str]) -> Prices:
 
 
 def _read(text: str) -> _Amount | None:
-    parts = _PRICE.fullmatch(text.strip().casefold())
+    parts = _PRICE.fullmatch(unicodedata.normalize("NFKC", text).strip().casefold())
     if not parts or not (parts["whole"] or parts["fraction"]):
         return None
     whole, fraction = parts["whole"], parts["fraction"] or ""
     has_one_dot = whole.count(".") == 1 and not fraction
     if has_one_dot:
         whole, fraction = whole.split(".")
-    number = Decimal(f"0{re.sub(r'[^0-9]', '', whole)}.{fraction}{parts['exponent'] or ''}")
+    digits = "".join(filter(str.isdigit, whole))
+    number = Decimal(f"0{digits}.{fraction}{parts['exponent'] or ''}")
     return _Amount(number, _UNITS.get(parts["unit"]), has_one_dot and number >= 1)
 
 

@@ -1,5 +1,6 @@
 """Join a user's own list of players to a release."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -18,6 +19,7 @@ from eigenscout.sheets.sheet import Sheet, SheetColumn
 
 JOB_HEADERS = ("batter", "batsman", "bowler")  # also found under "Type", so no sign of the header row
 HINTS = 3
+_REMARKS = re.compile(r"\([^()]*\)|[*†✈\ufe0f]")  # as in "MS Dhoni (c) †"
 
 Reason = Literal["ambiguous", "unmatched", "absent", "repeated"]
 REASONS: dict[Reason, str] = {
@@ -101,7 +103,7 @@ def join_shortlist(sheet: Sheet, directory: Directory) -> Shortlist:
     for at, row in enumerate(sheet.rows):
         given_id, name = given_ids[at], names.texts[at] if names else ""
         labels.append(name or given_id or "(blank)")
-        found = [given_id] if given_id else [name] if name in directory.names else directory.called(name)
+        found = [given_id] if given_id else [name] if name in directory.names else _called(name, directory)
         if len(found) == 1 and found[0] in directory.names:
             rows.setdefault(found[0], []).append(at)
         elif directory.names.keys() & found:
@@ -121,6 +123,10 @@ def join_shortlist(sheet: Sheet, directory: Directory) -> Shortlist:
             unjoined += [Unjoined(sheet.rows[at], labels[at], "repeated") for at in places]
     headers = tuple(column.label for column in carried)
     return Shortlist(sheet.name, headers, players, tuple(sorted(unjoined, key=lambda entry: entry.row)))
+
+
+def _called(name: str, directory: Directory) -> list[str]:
+    return directory.called(name) or directory.called(_REMARKS.sub("", name))
 
 
 def _key_columns(sheet: Sheet, directory: Directory) -> tuple[SheetColumn | None, SheetColumn | None]:
