@@ -93,6 +93,11 @@ def test_the_pulls_add_up_to_the_published_scores(small):
     assert "between -2.6 and +0.6, so it is not clearly different from par" in text
 
 
+@pytest.mark.parametrize(("name", "basis"), [("Cedar", "drawn toward the average"), ("Elm", "record points lower")])
+def test_an_estimate_is_drawn_toward_the_average_only_if_it_stops_short_of_it(small, name, basis):
+    assert basis in ask("explain", small, name)["features"][0]["basis"]
+
+
 def test_a_figure_without_play_is_never_a_reason(small):
     answer = ask("explain", small, "Fir")
     assert "next to no play" in answer["features"][1]["basis"]

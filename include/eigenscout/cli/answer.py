@@ -10,7 +10,7 @@ import msgspec
 from eigenscout.cli.output import say
 from eigenscout.cli.question import Question
 from eigenscout.core.text import shortened
-from eigenscout.scouting.filters import Condition, passes
+from eigenscout.scouting.conditions import Condition, passes
 from eigenscout.scouting.model import Model
 from eigenscout.scouting.players import Player
 from eigenscout.scouting.shortlist import REASONS, Shortlist

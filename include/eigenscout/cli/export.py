@@ -21,8 +21,8 @@ def export(
     import numpy as np
 
     from eigenscout.cli.answer import say_join, say_json
+    from eigenscout.scouting.conditions import passes
     from eigenscout.scouting.export import as_csv, as_parquet, one_table, wide_columns
-    from eigenscout.scouting.filters import passes
     from eigenscout.store.disk import Disk
 
     suffix, out = out.suffix.lower(), out.absolute()

@@ -12,7 +12,8 @@ from eigenscout.report.history import read_history
 from eigenscout.report.players import MAX_PLAYERS, Fields, choose_rows
 from eigenscout.report.shapes import DepthView, ModelView
 from eigenscout.report.view import view_model
-from eigenscout.scouting.filters import OWN_LEAGUE, Condition, Filters, Pool, passes
+from eigenscout.scouting.conditions import OWN_LEAGUE, Condition, passes
+from eigenscout.scouting.filters import Filters, Pool
 from eigenscout.scouting.model import Model, read_models
 from eigenscout.scouting.names import Directory
 from eigenscout.scouting.players import main_rows, players_of

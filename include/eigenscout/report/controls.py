@@ -7,7 +7,8 @@ from datetime import date
 import numpy as np
 
 from eigenscout.report.shapes import Control, Option
-from eigenscout.scouting.filters import OWN_LEAGUE, Condition, Pool, on_list, passes, priced, with_cell
+from eigenscout.scouting.conditions import OWN_LEAGUE, Condition, on_list, passes, priced, with_cell
+from eigenscout.scouting.filters import Pool
 from eigenscout.scouting.shortlist import Shortlist
 
 MAX_OPTIONS = 100

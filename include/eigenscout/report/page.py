@@ -14,15 +14,13 @@ from eigenscout.report.content import RETAINED, Report
 from eigenscout.report.controls import make_controls
 from eigenscout.report.picture import FRAMING
 from eigenscout.report.vega import chart, library
+from eigenscout.scouting.conditions import passes
 from eigenscout.scouting.explain import BASES
-from eigenscout.scouting.filters import passes
 from eigenscout.scouting.model import MARGIN
 from eigenscout.scouting.shortlist import REASONS
 from eigenscout.scouting.similar import VERDICTS
 from eigenscout.scouting.wording import IMPACT_UNIT, long_date
 from eigenscout.sheets.names import name_words
-
-__all__ = ["long_date", "render", "render_page"]
 
 # Joined into one module in this order, so each may use what stands before it.
 SCRIPTS = (

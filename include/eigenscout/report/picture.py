@@ -10,7 +10,7 @@ import numpy as np
 from eigenscout.errors import InputError
 from eigenscout.report.content import Report
 from eigenscout.report.vega import chart
-from eigenscout.scouting.filters import Condition, passes
+from eigenscout.scouting.conditions import Condition, passes
 from eigenscout.scouting.wording import long_date
 
 DRAWN = ("player", "colour", "balls", "fitted", "projected_from", "reach", "scores", "margins")

@@ -97,7 +97,7 @@ def bases(model: Model, rows: Rows) -> Rows:
         (model.column("balls_elsewhere")[rows] > 2 * model.column("balls")[rows])[:, None],
         np.abs(raw - value) <= np.fmax(figures.value_se[rows] / 2, model.spreads / 4),
         unreliable,
-        np.isnan(raw) | ((raw - value) * (raw - mean) > 0) & (np.abs(value - mean) < np.abs(raw - mean)),
+        np.isnan(raw) | ((raw - value) * (value - mean) >= 0),  # between the scorecard and the average
         value > raw,
     )
     return np.select(np.broadcast_arrays(*fits), range(2, 2 + len(fits)), len(BASES) - 1)

@@ -2,22 +2,20 @@
 
 import operator
 import re
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
 from functools import cached_property
 
 from eigenscout.core.section import suggestion
 from eigenscout.errors import InputError
+from eigenscout.scouting.conditions import OWN_LEAGUE, Condition, letters, list_conditions
 from eigenscout.scouting.players import Player, current_squads
-from eigenscout.scouting.prices import Prices, price_columns, read_prices
 from eigenscout.scouting.shortlist import Shortlist
 from eigenscout.scouting.wording import joined, short_date
 
 STILL_PLAYING = timedelta(days=365)
 LONGEST_ABBREVIATION = 4
-_WHERE = re.compile(r"(?P<column>.+?)\s*(?P<sign><=|>=|!=|=|<|>)\s*(?P<value>.*)", re.DOTALL)
-_COMPARISONS = {"<=": operator.le, ">=": operator.ge, "<": operator.lt, ">": operator.gt}
 
 Typed = str | Sequence[str]  # a value, or several of which any will do
 
@@ -43,17 +41,6 @@ class Filters:
     other_leagues: bool = True
 
 
-@dataclass(frozen=True)
-class Condition:
-    name: str  # of the filter
-    words: str
-    passes: Callable[[Player], bool]
-
-
-def passes(player: Player, conditions: Sequence[Condition]) -> bool:
-    return all(condition.passes(player) for condition in conditions)
-
-
 class Pool:
     """The players that filters are read against. A player who is not known to meet a condition fails it."""
 
@@ -71,7 +58,7 @@ class Pool:
             self.country(filters.country) if filters.country else None,
             self.not_country(filters.not_country) if filters.not_country else None,
             self.age(filters.min_age, filters.max_age),
-            *_listed(filters),
+            *list_conditions(filters.shortlist, filters.max_price, filters.where),
             None if filters.other_leagues else OWN_LEAGUE,
             self.sample(filters.min_balls),
             self.played_since(filters.played_since),
@@ -182,78 +169,9 @@ class Pool:
             raise InputError(f"No player here has a known `{column}`. Leave out --{option}{remedy}.")
 
 
-OWN_LEAGUE = Condition("leagues", "no other leagues", lambda player: not player.projected_from)
-
-
-def on_list(shortlist: Shortlist) -> Condition:
-    return _among("shortlist", "on the shortlist", shortlist.players)
-
-
-def priced(prices: Prices, most: float, typed: str) -> Condition:
-    within = {player for player, price in prices.amounts.items() if price <= most}
-    return _among("price", f"{prices.column} at most {typed}", within)
-
-
-def with_cell(shortlist: Shortlist, column: str, values: Collection[str]) -> Condition:
-    having = {player for player, cell in shortlist.cells(column).items() if cell in values}
-    return _among(f"column {column}", f"{column}: {joined(sorted(values), 'or')}", having)
-
-
-def _listed(filters: Filters) -> list[Condition]:
-    shortlist = filters.shortlist
-    if not shortlist:
-        if filters.max_price or filters.where:
-            raise InputError("--max-price and --where read the columns of your own list. Give it with --shortlist.")
-        return []
-    conditions = [on_list(shortlist), *_where(shortlist, filters.where)]
-    if filters.max_price:
-        candidates = price_columns(shortlist.columns)
-        if not shortlist.prices or (len(candidates) > 1 and not shortlist.price_column):
-            raise InputError(
-                f"Which column of {shortlist.name} is the price? Name it with --price-column. "
-                f"Its columns are: {', '.join(candidates or shortlist.columns) or 'only the players'}."
-            )
-        conditions.append(priced(shortlist.prices, shortlist.prices.limit(filters.max_price), filters.max_price))
-    return conditions
-
-
-def _where(shortlist: Shortlist, clauses: Sequence[str]) -> list[Condition]:
-    """Several values given for one column with = are alternatives."""
-    conditions = []
-    wanted: dict[str, set[str]] = {}
-    for clause in clauses:
-        if not (parts := _WHERE.fullmatch(clause.strip())):
-            raise InputError(f"--where '{clause}' is not of the form COLUMN=VALUE, such as Type=Bowler or 'Caps>=10'.")
-        column, sign, value = shortlist.column(parts["column"]), parts["sign"], parts["value"]
-        cells = shortlist.cells(column)
-        if compare := _COMPARISONS.get(sign):
-            numbers = read_prices(column, cells)
-            bound = numbers.limit(value)
-            having = {player for player, number in numbers.amounts.items() if compare(number, bound)}
-        else:
-            known = set(cells.values())
-            if not (meant := {cell for cell in known if _letters(cell) == _letters(value)}):
-                raise InputError(f"No listed player has '{value}' under '{column}'. {suggestion(value, sorted(known))}")
-            if sign == "=":
-                wanted.setdefault(column, set()).update(meant)
-                continue
-            having = {player for player, cell in cells.items() if cell not in meant}
-        conditions.append(_among(f"column {column}", f"{column} {sign} {value}", having))
-    return [*(with_cell(shortlist, column, values) for column, values in wanted.items()), *conditions]
-
-
-def _among(name: str, words: str, ids: Collection[str]) -> Condition:
-    return Condition(name, words, lambda player: player.player_id in ids)
-
-
-def _letters(text: str) -> str:
-    """So that "all rounder" is "All-Rounder"."""
-    return re.sub(r"(?<=.)[\s_-]", "", text.strip().casefold())
-
-
 def _meant(typed: str, known: Collection[str]) -> set[str]:
     """The whole of a value or, failing that, its initials, a part of some, or its usual letters."""
-    wanted, folded = _letters(typed), {value: _letters(value) for value in known}
+    wanted, folded = letters(typed), {value: letters(value) for value in known}
     in_order = re.compile(".*".join(map(re.escape, wanted)))
     abbreviated = {value for value, text in folded.items() if in_order.match(text)}  # as SRH is Sunrisers Hyderabad
     return (

@@ -8,7 +8,7 @@ import numpy as np
 
 from eigenscout.core.section import suggestion
 from eigenscout.errors import InputError
-from eigenscout.scouting.filters import Condition, passes
+from eigenscout.scouting.conditions import Condition, passes
 from eigenscout.scouting.model import MARGIN, Floats, Model, Rows, optional
 from eigenscout.scouting.players import Player
 from eigenscout.scouting.wording import IMPACT_UNIT

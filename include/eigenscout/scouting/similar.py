@@ -9,7 +9,8 @@ from eigenscout.core.section import suggestion
 from eigenscout.errors import InputError
 from eigenscout.models.neighbours import nearest
 from eigenscout.publish.release import Release
-from eigenscout.scouting.filters import Condition, Filters, Pool
+from eigenscout.scouting.conditions import Condition
+from eigenscout.scouting.filters import Filters, Pool
 from eigenscout.scouting.model import Floats, Model, read_models
 from eigenscout.scouting.names import Directory
 from eigenscout.scouting.players import Player, main_rows, read_players
@@ -18,6 +19,7 @@ __all__ = ["Filters", "Likeness", "Trait", "find_similar", "identify", "read_pla
 
 CLOSE = 0.5  # in standard deviations: nearer than this two players agree on a feature, and otherwise they differ
 TRAITS_SHOWN = 2
+ALL_ROUND = 1 / 4  # the least share that an all-rounder's smaller sample is of the larger
 CANDIDATES_SHOWN = 25
 
 # Two players are alike if, in truth, they are closer than the median pair. These words need so much chance of that.
@@ -74,12 +76,14 @@ def find_similar(
 
 
 def disciplines(models: Sequence[Model], target: Player) -> list[Model]:
-    """The target's model and, for an all-rounder, each other discipline in which the player is established."""
+    """The target's model and, for an all-rounder, each other discipline that is a real part of the player's game."""
     chosen = [model for model in models if model.name == target.model]
     for model in models:
-        if target.established and all(map(model.pairs_with, chosen)):
-            row = model.rows.get(target.player_id)
-            chosen += [model] if row is not None and model.players[row].established else []
+        if target.established and all(map(model.pairs_with, chosen)) and target.player_id in model.rows:
+            other = model.players[model.rows[target.player_id]]
+            smaller, larger = sorted((target.whole_sample, other.whole_sample))
+            if other.established and smaller >= ALL_ROUND * larger:
+                chosen.append(model)
     return chosen
 
 

@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 from statistics import median_low
 
 from eigenscout.errors import InputError
-from eigenscout.scouting.filters import Condition, Pool, passes
+from eigenscout.scouting.conditions import Condition, passes
+from eigenscout.scouting.filters import Pool
 from eigenscout.scouting.players import Player, main_rows
 from eigenscout.scouting.wording import joined
 

@@ -24,7 +24,7 @@ function squadView() {
     const kind = player.established ? "button.name" : "button.name.faint";
     return el(kind, { onclick: () => pick(player), title: player.facts }, player.player, el("small", {}, words));
   };
-  const candidate = (player) => playerRow(player, priceOf(player), el("b.impact", {}, player.impact_words));
+  const candidate = (player) => playerRow(player, priceOf(player) || el("small", {}, player.team), el("b.impact", {}, player.impact_words));
   const role = (depth) => {
     const rows = candidatesFor(depth).map(candidate);
     return el(
