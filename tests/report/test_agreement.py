@@ -62,19 +62,22 @@ def choose_at_random(page, draw, sheet):
     """Set the page's filters, and return the same as options of a command."""
     options = ["--shortlist", sheet] if draw.random() < 0.5 else []
     page.set_checked("[name=shortlist]", bool(options))
-    for select in page.locator("select[name]:visible").all():
-        name, labels = select.get_attribute("name"), select.locator("option").all_text_contents()
-        needs_list = name == "price" or name.startswith("column")
-        if draw.random() < (0.5 if name in ("sample", "price") else 0.15) and (sheet in options or not needs_list):
-            select.select_option(label=(label := draw.choice(labels)))
+    names = [select.get_attribute("name") for select in page.locator("select[name]:visible").all()]
+    usable = [name for name in names if options or not (name == "price" or name.startswith("column"))]
+    # Two at a time, since more would seldom leave anyone to compare.
+    for name in draw.sample([*usable, "role", *["keeper"] * page.is_visible("[name=keeper]")], 2):
+        if name == "role":
+            for chip in draw.sample(page.locator("#roles button").all(), 2):
+                chip.click()
+                options += ["--role", chip.text_content()]
+        elif name == "keeper":
+            page.check("[name=keeper]")
+            options.append("--keeper")
+        else:
+            select = page.locator(f"select[name='{name}']")
+            label = draw.choice(select.locator("option").all_text_contents())
+            select.select_option(label=label)
             options += as_options(name, label)
-    if page.is_visible("[name=keeper]") and draw.random() < 0.1:
-        page.check("[name=keeper]")
-        options.append("--keeper")
-    for chip in page.locator("#roles button").all():
-        if draw.random() < 0.12:
-            chip.click()
-            options += ["--role", chip.text_content()]
     return options
 
 
