@@ -111,7 +111,8 @@ def test_a_second_copy_wins_as_in_a_rebuild_until_it_is_forgotten(site, matches,
 def test_one_play_counts_once_whatever_its_id_or_source(site, matches, key, rebuild):
     for name in (f"Copy of {key}", f"{key}_new", "17"):
         site.put(f"{name}.json", matches[key])
-    site.run(matches | {"the final match": matches[key]}, sources=[site.archive, site.drop])
+    changes = site.run(matches | {"the final match": matches[key]}, sources=[site.archive, site.drop]).changes
+    assert "league.zip has the play of drop's match 17 under another id" in changes.warnings[0]
     assert site.figures() == rebuild(matches).figures()
     rows = [row for row in site.table("quality").to_pylist() if row["check"] == "same_match"]
     assert [row["match_id"] for row in rows] == [key, key]

@@ -16,7 +16,7 @@ from eigenscout.ingest.verify import verify_ingest
 from eigenscout.pipeline.validate import validate
 from eigenscout.publish.release import open_release
 from eigenscout.publish.rollback import rollback
-from eigenscout.simulation import simulate_league
+from eigenscout.simulation import simulate_league, write_zip
 from eigenscout.store.store import FORMAT
 from tests.publish.test_crashes import fails_at, is_killed_at
 from tests.site import deliveries, first, parse_table
@@ -71,6 +71,12 @@ def test_its_matches_need_no_source_and_join_new_ones(site, number):
     added = sum(ball["runs"]["batter"] for ball in deliveries(match))
     before = parse_table(fixture_files(number)["published/current/batting.parquet"])["runs"].to_pylist()
     assert sum(site.table("batting")["runs"].to_pylist()) == sum(before) + added
+
+
+def test_a_source_that_moved_before_the_upgrade_is_remarked_on(site):
+    install(site, 1).settings["sources"] = [site.archive]
+    write_zip(first(simulate_league(teams=4, seasons=2), 17), site.archive)
+    assert any('eigenscout forget "drop"' in warning for warning in validate(site.config()).warnings)
 
 
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")

@@ -61,10 +61,11 @@ def warnings(ledger: Ledger) -> list[str]:
         elif version.figures != winner.figures and sources[winner].key not in ledger.order:
             unread.add(sources[winner].key)
         elif version.figures != winner.figures and not winner.listed and not version.match.placeholder:
-            deleted[winner.match.file].append(version.match)
+            place = version.match.file if sources[winner] is source else source.name
+            deleted[winner.match.file, place].append(version.match)
     return [
         *_few(twins),
-        *_few([_deleted_file(name, matches) for name, matches in deleted.items()]),
+        *_few([_deleted_file(name, place, matches) for (name, place), matches in deleted.items()]),
         *_left_out_sources(ledger, unread),
     ]
 
@@ -78,15 +79,26 @@ def news(ledger: Ledger, arrived: Collection[str]) -> list[str]:
         for note in (*version.notes, *ledger.notes.get(version.match.digest, ()))
     ]
     unused: dict[tuple[str, str], list[Match]] = defaultdict(list)
-    for _, version, winner in _outranked(ledger):
-        if version.saved == ledger.generation > winner.saved and version.figures != winner.figures:
-            unused[version.match.file, winner.match.file].append(version.match)
+    twins: dict[tuple[str, str], list[Match]] = defaultdict(list)
+    sources = _sources(ledger)
+    for source, version, winner in _outranked(ledger):
+        is_elsewhere = sources[winner] is not source
+        used = sources[winner].name if is_elsewhere else winner.match.file
+        if version.match.id != winner.match.id:
+            if is_elsewhere and ledger.generation in (version.saved, winner.saved):
+                twins[source.name, used].append(version.match)
+        elif version.saved == ledger.generation > winner.saved and version.figures != winner.figures:
+            unused[version.match.file, used].append(version.match)
+    repeated = [
+        f"{used} has the play of {name}'s {_named(matches)} under another id. Each match counts once, from {used}."
+        for (name, used), matches in twins.items()
+    ]
     passed_over = [
         f"{name} has other figures for {_named(matches)} than {used}, which still counts: "
         "it has a higher revision, an earlier source or newer figures."
         for (name, used), matches in unused.items()
     ]
-    return [*_few(odd), *_few(passed_over)]
+    return [*_few(odd), *_few(passed_over), *repeated]
 
 
 def _sources(ledger: Ledger) -> dict[Version, SourceState]:
@@ -109,10 +121,10 @@ def _same_match(copy: Match, counted: Match) -> str:
     )
 
 
-def _deleted_file(name: str, outranked: Sequence[Match]) -> str:
+def _deleted_file(name: str, place: str, outranked: Sequence[Match]) -> str:
     return (
         f"{name} is gone or no longer has {_named(outranked)}, but its figures still count, and not those in "
-        f'{outranked[0].file}. To drop them, run `eigenscout forget "{name}"`.'
+        f'{place}. To drop them, run `eigenscout forget "{name}"`.'
     )
 
 
@@ -123,7 +135,8 @@ def _left_out_sources(ledger: Ledger, outranking: Collection[str]) -> Iterator[s
     elsewhere = {match_id for source in listed for match_id in source.matches}
     for source in left_out:
         held = source.matches
-        if source.key in outranking or (source.full and held & elsewhere):
+        may_be_archive = source.full or not source.reading_rules  # format 1 did not record which sources are
+        if source.key in outranking or (may_be_archive and held & elsewhere):
             alone = f", {len(held - elsewhere):,} of them in no source of the run" * bool(held - elsewhere)
             effect = "some of its versions count" if source.key in outranking else "they cannot be withdrawn"
             is_namesake = any(other is not source and other.name == source.name for other in ledger.sources)
