@@ -46,6 +46,12 @@ def test_a_good_id_changed_to_another_matchs_loses_neither(club):
     assert club.totals() == summed(week(1), week(2))
 
 
+def test_an_id_and_a_figure_mended_at_once_count_once(club):
+    club.night(week1=week(1), week2=week(2, match="2x"))
+    club.night(week2=week(2, seed=4))
+    assert club.totals() == summed(week(1), week(2, seed=4))
+
+
 def test_ids_that_lose_their_zeros_are_the_same_ids(club):
     club.night(first=week(1, match="001") + week(2, match="002"))
     club.night(second=week(1) + week(2, seed=5))
