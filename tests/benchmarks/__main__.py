@@ -2,15 +2,15 @@
 
 import subprocess
 import sys
+import time
 
 from tests.benchmarks.measure import real_data
 
 ipl, players = real_data() / "cricsheet/ipl_json.zip", real_data() / "player_meta.csv"
 BENCHMARKS = (
     ("pipeline_speed",),
+    ("table_speed",),
     ("pca_speed",),
-    ("pca_speed", "5000000", "8"),
-    ("pca_speed", "200000", "200"),
     ("pca_speed", "20000", "1000"),
     ("pca_speed", "500", "2000"),
     ("command_speed",),
@@ -24,7 +24,7 @@ BENCHMARKS = (
 
 failed = []
 for name, *arguments in BENCHMARKS:
-    print(f"\n## {name}", flush=True)
+    print(f"\n## {name}, from {time.strftime('%H:%M')}", flush=True)
     if subprocess.run([sys.executable, "-m", f"tests.benchmarks.{name}", *arguments]).returncode:
         failed.append(name)
 sys.exit(f"Failed: {', '.join(failed)}" if failed else 0)

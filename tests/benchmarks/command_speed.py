@@ -14,13 +14,13 @@ FOOTBALL = Path(__file__).parents[2] / "examples/football"
 dice = np.random.default_rng(0)
 
 
-def timed(*arguments, clearing=None):
+def timed(*arguments, clearing=None, repeats=3):
     def once():
         if clearing:
             shutil.rmtree(clearing, ignore_errors=True)
         return measure(EIGENSCOUT, *arguments)
 
-    return median(once() for _ in range(3))
+    return median(once() for _ in range(repeats))
 
 
 def write_sheet(path, rows, columns):
@@ -42,7 +42,7 @@ def write_football(folder, rounds):
             player=[f"Player {player}" for player in range(2800)],
             team=[f"Club {player // 14}" for player in range(2800)],
             match=[f"{number}-{player // 28}" for player in range(2800)],
-            date=date(2022, 1, 1) + timedelta(weeks=number),
+            date=date(2022, 1, 1) + timedelta(days=number),
             minutes=dice.integers(30, 91, 2800),
             passes=lambda table: table["passes_completed"] + dice.poisson(3, 2800),
         )
@@ -59,20 +59,30 @@ def main(folder):
 
     heading("Command", "IPL store", "Store of all_json.zip")
     row("`--help`", timed("--help"), "")
-    for name, *arguments in (("status",), ("similar", "V Kohli"), ("report", "--out", folder / "report.html")):
+    for name, *arguments in (
+        ("status",),
+        ("verify",),
+        ("rank",),
+        ("squad", "--team", "Chennai Super Kings"),
+        ("similar", "V Kohli"),
+        ("explain", "V Kohli"),
+        ("export", "--out", folder / "players.xlsx"),
+        ("report", "--out", folder / "report.html"),
+    ):
         row(f"`{name}`", *(timed(name, *arguments, "--store", store) for store in stores))
 
     heading("Your own statistics", "Cost")
-    for rows, columns in ((150, 12), (100_000, 20), (500, 2000)):
+    for rows, columns in ((150, 12), (90_000, 20), (100_000, 20), (500_000, 20), (900_000, 20), (2000, 2000)):
         sheet = write_sheet(folder / "sheet.csv", rows, columns)
-        row(f"`fit`, {rows:,} rows by {columns:,} columns, with its report", timed("fit", sheet, "--out", out))
-    row(
-        "`run`, the football example",
-        timed("run", "--config", FOOTBALL / "eigenscout.toml", "--store", out, clearing=out),
-    )
-    large = ("run", "--config", write_football(folder / "football", 100), "--store", out)
-    row("`run`, 10,000 football matches in 280,000 rows", timed(*large, clearing=out))
-    row("The same, with nothing new", timed(*large))
+        row(f"`fit`, {rows:,} rows by {columns:,} columns", timed("fit", sheet, "--out", out, clearing=out, repeats=1))
+    config = write_football(folder / "football", 1000)
+    large, last = ("run", "--config", config, "--store", out), config.parent / "matches/round-999.csv"
+    header, *lines = last.read_text().splitlines(keepends=True)
+    last.write_text("".join([header, *lines[:-28]]))
+    row("`run`, 100,000 football matches in 2.8M rows", timed(*large, clearing=out, repeats=1))
+    last.write_text("".join([header, *lines]))
+    row("One more match", timed(*large, repeats=1))
+    row("Nothing new", timed(*large))
 
 
 if __name__ == "__main__":

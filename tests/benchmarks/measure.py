@@ -19,9 +19,10 @@ EIGENSCOUT = Path(sys.executable).with_name("eigenscout")
 class Cost:
     seconds: float
     megabytes: float  # the most that all its processes held at once
+    cpu_seconds: float
 
     def __str__(self):
-        return f"{self.seconds:.2f} s, {self.megabytes:,.0f} MB"
+        return f"{self.seconds:.2f} s ({self.cpu_seconds:.1f} of CPU), {self.megabytes:,.0f} MB"
 
 
 def real_data():
@@ -34,7 +35,7 @@ def measure(*command):
     # Users' Python caches bytecode, so a benchmark's does too.
     environment = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
     peak, finished = 0, threading.Event()
-    began = time.perf_counter()
+    began, cpu_before = time.perf_counter(), _cpu_of_children()
     child = subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL, env=environment)
     process = psutil.Process(child.pid)
 
@@ -50,12 +51,19 @@ def measure(*command):
     finished.set()
     if code:
         sys.exit(f"Failed: {' '.join(map(str, command))}")
-    return Cost(seconds, peak / 1e6)
+    return Cost(seconds, peak / 1e6, _cpu_of_children() - cpu_before)
+
+
+def _cpu_of_children():
+    return os.times().children_user + os.times().children_system
 
 
 def median(costs):
     costs = list(costs)
-    return Cost(statistics.median(cost.seconds for cost in costs), max(cost.megabytes for cost in costs))
+    seconds, cpu_seconds = (
+        statistics.median(getattr(cost, name) for cost in costs) for name in ("seconds", "cpu_seconds")
+    )
+    return Cost(seconds, max(cost.megabytes for cost in costs), cpu_seconds)
 
 
 def heading(*columns):

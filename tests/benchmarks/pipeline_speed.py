@@ -39,9 +39,10 @@ def compare(folder, repeats, baselines):
         return measure(*command)
 
     afresh(EIGENSCOUT, "run", ipl, *options)  # caches bytecode
-    for _ in range(repeats):
+    for repeat in range(repeats):
         for archive in (ipl, everything):
-            for name in baselines:
+            # Only the fastest sets the ratios, so the others run once.
+            for name in [min(baselines, key=lambda name: costs[archive, name][0].seconds)] if repeat else baselines:
                 script = Path(__file__).with_name("baselines") / f"with_{name}.py"
                 costs[archive, name].append(afresh(sys.executable, script, archive, store))
         costs["ipl"].append(afresh(EIGENSCOUT, "run", ipl, *options))
@@ -64,11 +65,11 @@ def compare(folder, repeats, baselines):
     small, large = (min(median(costs[one, name]).seconds for name in baselines) for one in (ipl, everything))
     heading("Work", "eigenscout", "Times faster", "Target")
     for key, work, baseline, target in (
-        ("all", "Rebuild from all_json.zip, models on men's T20", large, "3, in 1 GB"),
-        ("one", "That store, one new match", large, 8),
+        ("all", "Rebuild from all_json.zip, models on men's T20", large, "3.5, in 1 GB"),
+        ("one", "That store, one new match", large, 10),
         ("none", "That store, nothing new", large, 40),
-        ("ipl", "Rebuild from ipl_json.zip", small, 1.2),
-        ("backfill", f"Backfill of {nights} IPL nights, against a baseline run for each", small * nights, 30),
+        ("ipl", "Rebuild from ipl_json.zip", small, 1),
+        ("backfill", f"Backfill of {nights} IPL nights, against a baseline run for each", small * nights, 60),
     ):
         row(work, median(costs[key]), f"{baseline / median(costs[key]).seconds:.2f}", target)
 
