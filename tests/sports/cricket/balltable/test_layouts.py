@@ -202,6 +202,7 @@ def test_a_drafted_mapping_reads_a_vendors_feed(site, matches, truth):
     assert (drafted["first_over"], "gender" in drafted) == (0, False)
     ours = Read(file, drafted | COHORT | {"credit": "Data from Acme."})
     assert ours.sport.credit_for(list(ours.matches.values())) == "Data from Acme."
+    assert "known by its own ids" in ours.notes("player_ids")[0]
     # Without non-strikers it cannot show who was in but never faced, or was run out at the very end.
     missed = differences(ours.figures(), truth.figures())
     assert {(figure, gap) for (_, _, figure), gap in missed.items()} <= {("innings", -1), ("dismissals", -1)}

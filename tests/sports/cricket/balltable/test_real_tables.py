@@ -8,6 +8,7 @@ from collections import Counter
 import pytest
 
 from eigenscout.sports.cricket.balltable.draft import draft_ball_table
+from tests.site import Site
 from tests.sports.cricket.balltable.layouts import Read, differences
 
 
@@ -53,6 +54,19 @@ def test_csv2_lacks_only_the_mark_on_runs_that_were_no_boundary(real_data, archi
     fields = ("day", "competition", "season", "format", "gender")
     for key, match in ours.matches.items():
         assert [getattr(match, name) for name in fields] == [getattr(archive.matches[key], name) for name in fields]
+
+
+def test_csv2_gives_the_same_scores_as_json_without_that_mark(real_data, site, tmp_path):
+    tables, other = real_data / "ball_by_ball/ipl_csv2.zip", Site(tmp_path / "other")
+    with zipfile.ZipFile(tables) as archive:
+        ids = [name.removesuffix("_info.csv") for name in archive.namelist() if name.endswith("_info.csv")]
+    with zipfile.ZipFile(real_data / "cricsheet/ipl_json.zip") as archive:
+        for key in ids:
+            other.put(f"{key}.json", archive.read(f"{key}.json").replace(b'"non_boundary"', b'"unmarked"'))
+    settings = {"players": real_data / "player_meta.csv", "models": {"batting": {}, "bowling": {}}}
+    site.run(sources=[tables], **settings)
+    other.run(sources=[other.drop], **settings)
+    assert site.figures()["scores.parquet"] == other.figures()["scores.parquet"]
 
 
 def test_kaggle_2024_also_has_room_for_only_one_kind_of_extra(real_data, archive, oddities):

@@ -1,5 +1,6 @@
 """The id by which a table's player is known."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import cached_property
@@ -15,7 +16,8 @@ from eigenscout.sports.cricket.players import ID_LENGTH, NAME_COLUMNS
 from eigenscout.system.locations import StorageOptions
 
 NAME_PREFIX = "name:"
-BY_TABLE, BY_REGISTER, BY_NAME = "the table's ids", "the Register", "name alone"
+BY_CRICSHEET, BY_TABLE, BY_REGISTER, BY_NAME = "Cricsheet's ids", "its own ids", "the Register", "name alone"
+_REGISTRY_ID = re.compile(f"[0-9a-f]{{{ID_LENGTH}}}")
 
 
 class PlayerIds:
@@ -34,7 +36,7 @@ class PlayerIds:
     def note(self, players: dict[str, tuple[str, str]]) -> Finding | None:
         """Say how a table's players are known. `players` gives the name and the source of each id."""
         counts = Counter(source for _, source in players.values())
-        if counts.keys() <= {BY_TABLE}:
+        if counts.keys() <= {BY_CRICSHEET}:
             return None
         detail = "its table's players are known " + ", ".join(f"by {how} ({n:,})" for how, n in sorted(counts.items()))
         if unjoined := sorted(name for name, source in players.values() if source == BY_NAME):
@@ -43,15 +45,16 @@ class PlayerIds:
                 if self._locations
                 else ". Set `register` to Cricsheet's people.csv and names.csv to join them to its matches and styles"
             )
+        elif BY_TABLE in counts and not (self._scheme and self._locations):
+            detail += ". Set `register`, and `ids` in [ball_table], to join them to Cricsheet's matches and styles"
         return Finding("player_ids", detail)
 
     def _by_id(self, written: str) -> tuple[str, str]:
         if self._scheme == "cricsheet":
-            return padded_id(written.lower(), ID_LENGTH), BY_TABLE
+            return padded_id(written.lower(), ID_LENGTH), BY_CRICSHEET
         if self._scheme and self._locations and len(people := self._keys.get(label_of(written), ())) == 1:
             return min(people), BY_REGISTER
-        # Eight digits may be one of Cricsheet's ids, whose zeros matter.
-        return written if len(written) == ID_LENGTH and written.isdigit() else label_of(written), BY_TABLE
+        return (written, BY_CRICSHEET) if _REGISTRY_ID.fullmatch(written) else (label_of(written), BY_TABLE)
 
     def _by_name(self, name: str) -> tuple[str, str]:
         """The join is certain only where one person in the Register has ever gone by the name."""
