@@ -27,3 +27,10 @@ FEATURES = (
 )
 def test_labels(weights, label):
     assert [str(found) for found in label_axes(FEATURES, np.array([weights]).T)] == [label]
+
+
+def test_a_broad_theme_that_names_one_axis_is_not_the_lesser_part_of_the_next():
+    features = [Feature(name, name, high="fast", low="slow", theme="scoring") for name in ("sixes", "fours")]
+    features.append(Feature("late", "late", high="finisher", low="opener"))
+    weights = np.array([[0.57, 0.57, -0.59], [0.42, 0.42, 0.81]]).T
+    assert [label.high for label in label_axes(features, weights)] == ["fast, opener", "finisher"]

@@ -29,14 +29,20 @@ def label_axes(features: Sequence[Feature], weights: Floats) -> list[Label]:
     """
     first: dict[str, int] = {}
     themes = np.array([first.setdefault(feature.theme or feature.name, at) for at, feature in enumerate(features)])
-    labels = []
+    is_broad = np.bincount(themes) > 1
+    labels: list[Label] = []
+    named: set[int] = set()
     for axis in weights.T.round(9):
         shares = axis**2
         strength = np.bincount(themes, shares)
-        leading = np.argsort(-strength, kind="stable")[:MOST_THEMES]
+        strongest, *others = np.argsort(-strength, kind="stable")[:MOST_THEMES].tolist()
+        # A theme of many features has a share of most axes. Once it has named one, it must lead to name another.
+        notable = [theme for theme in others if strength[theme] >= NOTABLE * strength[strongest] and theme not in named]
+        if is_broad[strongest]:
+            named.add(strongest)
         speakers = [
             np.flatnonzero((themes == theme) & (shares >= NOTABLE * shares[themes == theme].max())).tolist()
-            for theme in sorted(leading[strength[leading] >= NOTABLE * strength.max()])
+            for theme in sorted([strongest, *notable])
         ]
         labels.append(Label(*(", ".join(_words(features, end * axis, group) for group in speakers) for end in (-1, 1))))
     return labels

@@ -119,7 +119,9 @@ FEATURES = Table(
         Column("z", "double", "`value`, less `scaling.mean`, over `scaling.scale`."),
         Column("above_par", "double", "Skill apart from the situation: the figure less par.", nullable=True),
         Column("value_se", "double", "The standard error of `value`.", True, AT_LEAST_ZERO),
-        Column("balls", "int64", "The sample behind this figure.", True, AT_LEAST_ZERO),
+        Column(
+            "balls", "int64", "The window's sample behind this figure, other leagues included.", True, AT_LEAST_ZERO
+        ),
         Column("raw_elsewhere", "double", "The scorecard figure in other leagues.", nullable=True),
     ),
     in_history=True,
@@ -137,7 +139,7 @@ SCALING = Table(
         Column("title", "string", "The feature's name in plain words."),
         Column("unit", "string", "The unit of `raw` and `value`. May be empty."),
         Column("description", "string", "How the feature is worked out. May be empty."),
-        Column("reliability", "double", "The expected correlation of `value` with a new sample as large.", True, SHARE),
+        Column("reliability", "double", "The expected correlation of `value` with a new, equal sample.", True, SHARE),
         Column("better", "string", "Which end is good: `high` or `low`.", nullable=True),
     ),
     in_history=True,
