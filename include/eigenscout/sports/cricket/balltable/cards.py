@@ -11,7 +11,7 @@ from eigenscout.sports.cricket.balltable.batch import Batch
 from eigenscout.sports.cricket.balltable.cells import Indices, distinct
 from eigenscout.sports.cricket.balltable.fixtures import Fixture
 from eigenscout.sports.cricket.balltable.innings import Sides
-from eigenscout.sports.cricket.balltable.register import BY_CRICSHEET, PlayerIds
+from eigenscout.sports.cricket.balltable.register import BY_TABLE, PlayerIds
 from eigenscout.sports.cricket.facts import UNKNOWN
 from eigenscout.sports.cricket.players import ID_LENGTH
 
@@ -36,7 +36,7 @@ class Lineup:
         if not written_id and (name in self.by_name[side] or not name):
             return self.by_name[side].get(name, UNKNOWN)
         if name in self.registry:
-            player_id, source = padded_id(self.registry[name], ID_LENGTH), BY_CRICSHEET
+            player_id, source = padded_id(self.registry[name], ID_LENGTH), BY_TABLE
         else:
             player_id, source = self.ids.find(name, written_id)
         position = self._by_id[side].setdefault(player_id, len(self.cards))

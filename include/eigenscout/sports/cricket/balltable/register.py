@@ -16,7 +16,7 @@ from eigenscout.sports.cricket.players import ID_LENGTH, NAME_COLUMNS
 from eigenscout.system.locations import StorageOptions
 
 NAME_PREFIX = "name:"
-BY_CRICSHEET, BY_TABLE, BY_REGISTER, BY_NAME = "Cricsheet's ids", "its own ids", "the Register", "name alone"
+BY_TABLE, BY_REGISTER, BY_NAME = "its own ids", "the Register", "name alone"
 _REGISTRY_ID = re.compile(f"[0-9a-f]{{{ID_LENGTH}}}")
 
 
@@ -36,8 +36,8 @@ class PlayerIds:
     def note(self, players: dict[str, tuple[str, str]]) -> Finding | None:
         """Say how a table's players are known. `players` gives the name and the source of each id."""
         counts = Counter(source for _, source in players.values())
-        if counts.keys() <= {BY_CRICSHEET}:
-            return None
+        if counts.keys() <= {BY_TABLE} and all(map(_REGISTRY_ID.fullmatch, players)):
+            return None  # they are Cricsheet's
         detail = "its table's players are known " + ", ".join(f"by {how} ({n:,})" for how, n in sorted(counts.items()))
         if unjoined := sorted(name for name, source in players.values() if source == BY_NAME):
             detail += (
@@ -51,10 +51,10 @@ class PlayerIds:
 
     def _by_id(self, written: str) -> tuple[str, str]:
         if self._scheme == "cricsheet":
-            return padded_id(written.lower(), ID_LENGTH), BY_CRICSHEET
+            return padded_id(written.lower(), ID_LENGTH), BY_TABLE
         if self._scheme and self._locations and len(people := self._keys.get(label_of(written), ())) == 1:
             return min(people), BY_REGISTER
-        return (written, BY_CRICSHEET) if _REGISTRY_ID.fullmatch(written) else (label_of(written), BY_TABLE)
+        return written if _REGISTRY_ID.fullmatch(written) else label_of(written), BY_TABLE
 
     def _by_name(self, name: str) -> tuple[str, str]:
         """The join is certain only where one person in the Register has ever gone by the name."""
