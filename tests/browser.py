@@ -37,6 +37,7 @@ class ReportTab:
             "request", lambda request: request.url.partition("#")[0] == file.as_uri() or self.faults.append(request.url)
         )
         page.route("http*://**", lambda route: route.abort())
+        page.emulate_media(reduced_motion="reduce")  # so that nothing is still scrolling at the next click
         page.goto(file.as_uri())
         self.settle()
 

@@ -29,7 +29,7 @@ function showPanel(changes) {
   else if (focused) focusCard();
   if (!changes.picked) return;
   panel.scrollTop = 0;
-  if (changes.picked.length && "figures" in changes) panel.firstChild.scrollIntoView({ block: "nearest", behavior: "smooth" });
+  if (changes.picked.length && "figures" in changes) panel.firstChild.scrollIntoView({ block: "nearest" });
 }
 
 mountControls();
