@@ -136,7 +136,9 @@ def test_totals_that_miss_the_target_or_margin_are_only_noted(site, league):
     key, match = next(item for item in matches.items() if "runs" in item[1]["info"]["outcome"].get("by", {}))
     match["info"]["outcome"]["by"]["runs"] += 1
     match["innings"][1]["target"]["runs"] += 1
-    assert site.run(matches).outcome.release.manifest.inputs.matches == 20
+    run = site.run(matches)
+    assert run.outcome.release.manifest.inputs.matches == 20
+    assert [warning.startswith(f"{key}.json") for warning in run.changes.warnings] == [True, True]
     found = [(row["check"], row["outcome"]) for row in site.table("quality").to_pylist() if row["match_id"] == key]
     assert found == [("margin", "noted"), ("target", "noted")]
 

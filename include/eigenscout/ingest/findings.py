@@ -72,12 +72,6 @@ def warnings(ledger: Ledger) -> list[str]:
 
 def news(ledger: Ledger, arrived: Collection[str]) -> list[str]:
     """What is worth saying once, of the run that has just been recorded. `arrived` holds its new and corrected ids."""
-    odd = [
-        f"{version.match.file}: {note.detail}"
-        for version in ledger.versions()
-        if version.counts and version.match.id in arrived
-        for note in (*version.notes, *ledger.notes.get(version.match.digest, ()))
-    ]
     unused: dict[tuple[str, str], list[Match]] = defaultdict(list)
     twins: dict[tuple[str, str], list[Match]] = defaultdict(list)
     sources = _sources(ledger)
@@ -98,7 +92,22 @@ def news(ledger: Ledger, arrived: Collection[str]) -> list[str]:
         "it has a higher revision, an earlier source or newer figures."
         for (name, used), matches in unused.items()
     ]
-    return [*_few(odd), *_few(passed_over), *repeated]
+    return [*_oddities(ledger, arrived), *_few(passed_over), *repeated]
+
+
+def _oddities(ledger: Ledger, arrived: Collection[str]) -> list[str]:
+    """A reader's notes tend to repeat through a file, so each kind is given once for it."""
+    compared: list[str] = []
+    read: dict[tuple[str, str], list[tuple[Match, Finding]]] = defaultdict(list)
+    for version in ledger.versions():
+        if version.counts and (match := version.match).id in arrived:
+            compared += [f"{match.file}: {one.detail}" for one in (*version.notes, *ledger.notes.get(match.digest, ()))]
+            for note in match.notes:
+                read[match.file, note.check].append((match, note))
+    repaired = [
+        f"{file}, {_named([match for match, _ in found])}: {found[0][1].detail}" for (file, _), found in read.items()
+    ]
+    return [*_few(compared), *_few(repaired)]
 
 
 def _sources(ledger: Ledger) -> dict[Version, SourceState]:
