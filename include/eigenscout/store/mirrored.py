@@ -62,6 +62,7 @@ class MirroredDocument(Generic[Value]):
         try:
             save, body = _unseal(content)
             if save < self._save:
+                msgspec.json.decode(body, type=dict[str, msgspec.Raw])  # without a seal, it might be anything
                 return "older"
             if self.value is None:
                 self.value, self._save, self._body = msgspec.json.decode(body, type=shape), save, body
