@@ -32,7 +32,11 @@ class MirroredDocument(Generic[Value]):
         self.version = first.version if first else None
         self.value: Value | None = None
         self.faults: dict[str, str] = {}
-        self._body = b""
+        self._checksum = b""  # of the value as it is stored
+        if first and copy and first.content == copy.content:  # as they nearly always are, and a ledger can be large
+            copy = first
+            if not self._take(first.content, shape):
+                return
         for name, found in ((path, first), (None, copy)):
             fault = self._take(found.content, shape) if found else "missing"
             if fault:
@@ -48,13 +52,14 @@ class MirroredDocument(Generic[Value]):
     def save(self, value: Value) -> None:
         """Raises OvertakenError if anyone has changed the file since it was read."""
         body = msgspec.json.encode(value)
-        if body != self._body or self.faults or not self.has_copy:
+        if _checksum(self._save, body) != self._checksum or self.faults or not self.has_copy:
             save = self._save + 1
-            content = body[:-1] + b',"save":%d,"checksum":"%s"}' % (save, _checksum(save, body))
+            checksum = _checksum(save, body)
+            content = b"".join([memoryview(body)[:-1], b',"save":%d,"checksum":"%s"}' % (save, checksum)])
             self.version = self._files.swap(self._path, content, self.version)
             self._files.write({self._copy_path(save): content})
             self._files.delete([self._copy_path(earlier) for earlier in self._saves() if earlier < save])
-            self._save, self._body, self.faults = save, body, {}
+            self._save, self._checksum, self.faults = save, checksum, {}
         self.value = value
 
     def _take(self, content: bytes, shape: type[Value]) -> str | None:
@@ -65,7 +70,8 @@ class MirroredDocument(Generic[Value]):
                 msgspec.json.decode(body, type=dict[str, msgspec.Raw])  # without a seal, it might be anything
                 return "older"
             if self.value is None:
-                self.value, self._save, self._body = msgspec.json.decode(body, type=shape), save, body
+                self.value = msgspec.json.decode(body, type=shape)
+                self._save, self._checksum = save, _checksum(save, body)
         except (ValueError, msgspec.DecodeError):
             return "damaged"
         return None
@@ -87,11 +93,13 @@ class MirroredDocument(Generic[Value]):
 def _unseal(content: bytes) -> tuple[int, bytes]:
     if not (seal := _SEAL.search(content, max(len(content) - _SEAL_BYTES, 0))):
         return 0, content
-    save, body = int(seal[1]), content[: seal.start()] + b"}"
+    save, body = int(seal[1]), b"".join([memoryview(content)[: seal.start()], b"}"])
     if seal[2] != _checksum(save, body):
         raise ValueError("the checksum differs")
     return save, body
 
 
 def _checksum(save: int, body: bytes) -> bytes:
-    return hashlib.sha256(b"%d" % save + body).hexdigest()[:20].encode()
+    running = hashlib.sha256(b"%d" % save)
+    running.update(body)
+    return running.hexdigest()[:20].encode()
