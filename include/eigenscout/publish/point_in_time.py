@@ -44,8 +44,8 @@ def known_before(
     wanted = pd.DataFrame({"as_of": published[earlier].to_numpy(), "player_id": rows[player].astype("string").array})
     known = wanted.join(_wide(release, model, sorted(wanted["as_of"].dropna().unique())), on=_KEY)
     known = known.drop(columns="player_id").set_axis(rows.index)
-    if taken := sorted(set(known) & set(rows)):
-        raise InputError(f"The rows already have the column '{taken[0]!s}', which would be replaced. Rename it.")
+    if taken := known.columns.intersection(rows.columns).tolist():
+        raise InputError(f"The rows already have the column '{taken[0]}', which would be replaced. Rename it.")
     return pd.concat([rows, known], axis="columns")
 
 
