@@ -47,7 +47,8 @@ def _weight(entry: Entry, max_file_bytes: int) -> int:
     """About how many bytes there are to parse."""
     if entry.size > entry.limit(max_file_bytes):
         return 0
-    return entry.size * (_COMPRESSION if entry.name.lower().endswith((".gz", ".parquet")) else 1)
+    size = entry.size + sum(other.size for other in entry.beside if entry.divisible)
+    return size * (_COMPRESSION if entry.name.lower().endswith((".gz", ".parquet")) else 1)
 
 
 def _chunks(entries: Sequence[Entry], max_file_bytes: int) -> Iterator[list[Entry]]:

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from eigenscout.errors import InputError
 from eigenscout.sports.cricket.balltable.settings import BallTable
@@ -16,6 +16,8 @@ _NOT_DATA = re.compile(r"(^|/)(readme|licen[cs]e|_success)[^/]*$", re.IGNORECASE
 _ONE_MATCH = re.compile(r"(?:^|/)((?:wi_)?\d+)\.(?:csv|ya?ml|xml)$", re.IGNORECASE)
 _INFO = re.compile(r"(?:^|/)((?:wi_)?\d+)_info\.csv(?:\.gz)?$", re.IGNORECASE)
 _MATCHES = re.compile(r"matches|fixtures|match[ _-]?(info|list|summary|results)", re.IGNORECASE)
+# Spark, Arrow and DuckDB cut one table into numbered files, with no regard for where a match ends.
+_PART_NUMBER = re.compile(r"(?:^|(?<=/))(?:part-|data_)\d+(?=[^/]*\.parquet$)")
 _SHORTEST_ID = 5  # digits; 2024.csv is a season
 
 
@@ -44,11 +46,24 @@ def lists_matches(name: str, settings: BallTable) -> bool:
     return file == settings.matches if settings.matches else bool(_MATCHES.search(file))
 
 
+def table_of_part(name: str) -> str:
+    """What the names of all the parts of one table share. A file that is no part has its own name."""
+    return _PART_NUMBER.sub("*", name)
+
+
+def _parts_by_first(tables: Iterable[str]) -> dict[str, list[str]]:
+    """Each table's first file, with any other parts of it."""
+    parts: dict[str, list[str]] = defaultdict(list)
+    for name in sorted(tables):
+        parts[table_of_part(name)].append(name)
+    return {first: others for first, *others in parts.values()}
+
+
 def choose_files(names: Sequence[str], source: str) -> list[str]:
     chosen = [name for name in names if is_json(name)]
     others = [name for name in names if not is_json(name) and not _NOT_DATA.search(name)]
     ids = set(map(match_id_of, chosen)) if others else set()
-    tables = [name for name in others if is_table(name) and match_id_in_name(name) not in ids]
+    tables = _parts_by_first(name for name in others if is_table(name) and match_id_in_name(name) not in ids)
     # Cricsheet's all_matches.csv repeats the files of single matches.
     split = {_folder(name) for name in tables if match_id_in_name(name)}
     chosen += [name for name in tables if not (name.endswith("all_matches.csv") and _folder(name) in split)]
@@ -63,7 +78,7 @@ def choose_files(names: Sequence[str], source: str) -> list[str]:
 
 
 def files_beside(names: Sequence[str], settings: BallTable) -> dict[str, tuple[str, ...]]:
-    """For each table, the files in its folder that may describe its matches."""
+    """For each table, its other parts, and the files in its folder that may describe its matches."""
     others = [name for name in names if not is_json(name)]
     infos: dict[str, dict[str, str]] = defaultdict(dict)
     lists: dict[str, list[str]] = defaultdict(list)
@@ -73,7 +88,7 @@ def files_beside(names: Sequence[str], settings: BallTable) -> dict[str, tuple[s
         elif is_table(name) and lists_matches(name, settings):
             lists[_folder(name)].append(name)
     beside: dict[str, tuple[str, ...]] = {}
-    for name in filter(is_table, others):
+    for name, parts in _parts_by_first(filter(is_table, others)).items():
         folder = _folder(name)
         if info := infos[folder].get(match_id_in_name(name) or ""):
             beside[name] = (info,)
@@ -81,7 +96,7 @@ def files_beside(names: Sequence[str], settings: BallTable) -> dict[str, tuple[s
         tables = [other for other in lists[folder] if other != name]
         # deliveries_2024.csv goes with matches_2024.csv, and not with matches_2023.csv.
         paired = [other for other in tables if _digits(other) == _digits(name)]
-        beside[name] = (*(paired or tables), *(() if match_id_in_name(name) else infos[folder].values()))
+        beside[name] = (*parts, *(paired or tables), *(() if match_id_in_name(name) else infos[folder].values()))
     return beside
 
 

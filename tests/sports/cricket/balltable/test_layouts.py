@@ -130,6 +130,14 @@ def test_the_shares_of_a_parquet_file_hold_each_match_once(site, matches, monkey
     assert len(whole.matches) == 15
 
 
+def test_numbered_parts_are_one_table(site, matches, truth):
+    rows = pd.read_csv(io.BytesIO(as_csv(layouts.csv2(matches))), dtype=str)
+    site.drop.mkdir()
+    for number, first_row in enumerate(range(0, len(rows), 1000)):
+        rows[first_row : first_row + 1000].to_parquet(site.drop / f"part-{number:05}-9f3c-c000.snappy.parquet")
+    assert_same(Read(site.drop), truth)
+
+
 def test_a_file_that_several_processes_share_is_admitted_or_refused_once(site, matches, monkeypatch):
     monkeypatch.setattr(parsing, "POOL_FROM_BYTES", 0)
     monkeypatch.setattr(parsing, "CHUNK_BYTES", 10_000)

@@ -18,7 +18,7 @@ from eigenscout.sports.cricket.balltable.cells import cell_text, label_of
 from eigenscout.sports.cricket.balltable.opening import open_table
 from eigenscout.sports.cricket.balltable.presets import Layout, headers_by_role, holds_deliveries
 from eigenscout.sports.cricket.balltable.settings import MATCH_ROLES, BallTable
-from eigenscout.sports.cricket.files import info_id
+from eigenscout.sports.cricket.files import info_id, table_of_part
 
 _INFO_ROLES = {
     "event": "competition",
@@ -53,7 +53,7 @@ class MatchLists:
         """By id, what the files beside `file` say of these matches."""
         found: dict[str, Listed] = {}
         wanted = set(ids)
-        for other in file.beside:
+        for other in (one for one in file.beside if table_of_part(one.name) != table_of_part(file.name)):
             if match_id := info_id(other.name):
                 found |= {match_id: self._info(other)} if match_id in wanted else {}
                 continue

@@ -22,6 +22,7 @@ from eigenscout.sheets.reading import parse_sheet
 from eigenscout.sheets.sheet import Sheet
 from eigenscout.sports.cricket.balltable.presets import holds_deliveries, usual_names
 from eigenscout.sports.cricket.balltable.settings import BallTable
+from eigenscout.sports.cricket.files import table_of_part
 
 BATCH_ROWS = 1 << 17
 _BLOCK_BYTES = 8 << 20
@@ -53,8 +54,9 @@ def open_table(file: SourceFile, settings: BallTable) -> OpenTable:
     with _errors(), _unpacked(file) as stream:
         line = stream.readline(_LONGEST_HEADER)
         if line.startswith(b"PAR1"):
-            parquet = pq.ParquetFile(stream)
-            return OpenTable(parquet.schema_arrow.names, partial(_parquet_rows, file), parquet.metadata.num_rows)
+            return _open_parquet(
+                [file, *(one for one in file.beside if table_of_part(one.name) == table_of_part(file.name))]
+            )
     text = line.decode("utf-8-sig", "replace").rstrip("\r\n")
     delimiter = max(",;\t|", key=text.count)
     headers = [] if {"\r", "\0"} & set(text) else next(csv.reader([text], delimiter=delimiter), [])
@@ -86,13 +88,27 @@ def sheet_of(file: SourceFile, worksheet: str | None, expected: Collection[str])
     return parse_sheet(file.read(), file.name, worksheet=worksheet, expected=expected)
 
 
-def _parquet_rows(file: SourceFile, headers: Sequence[str], wanted: range) -> Iterator[tuple[pa.Table, np.ndarray]]:
-    with _errors(), _unpacked(file) as stream:
-        parquet = pq.ParquetFile(stream, read_dictionary=headers, pre_buffer=False)
-        firsts = np.cumsum([1, *(parquet.metadata.row_group(at).num_rows for at in range(parquet.num_row_groups))])
-        if groups := np.flatnonzero((firsts[1:] > wanted.start) & (firsts[:-1] < wanted.stop)).tolist():
-            batches = parquet.iter_batches(BATCH_ROWS, groups, headers, use_threads=False)
-            yield from _numbered(batches, int(firsts[groups[0]]))
+def _open_parquet(parts: Sequence[SourceFile]) -> OpenTable:
+    """Rows are numbered straight through the parts."""
+    footers = []
+    for part in parts:
+        with _unpacked(part) as stream:
+            footers.append(pq.read_metadata(stream))
+    if any(not footer.schema.equals(footers[0].schema) for footer in footers):
+        raise InputError("its parts have different columns. Export them again, all together")
+
+    def read(headers: Sequence[str], wanted: range) -> Iterator[tuple[pa.Table, np.ndarray]]:
+        first = 1
+        for part, footer in zip(parts, footers, strict=True):
+            firsts = np.cumsum([first, *(footer.row_group(at).num_rows for at in range(footer.num_row_groups))])
+            first += footer.num_rows
+            if groups := np.flatnonzero((firsts[1:] > wanted.start) & (firsts[:-1] < wanted.stop)).tolist():
+                with _errors(), _unpacked(part) as stream:
+                    parquet = pq.ParquetFile(stream, metadata=footer, read_dictionary=headers, pre_buffer=False)
+                    batches = parquet.iter_batches(BATCH_ROWS, groups, headers, use_threads=False)
+                    yield from _numbered(batches, int(firsts[groups[0]]))
+
+    return OpenTable(footers[0].schema.to_arrow_schema().names, read, sum(footer.num_rows for footer in footers))
 
 
 def _text_rows(
