@@ -128,7 +128,8 @@ def _describe_kept_out(rows: Sequence[QualityRow | KeptOut]) -> list[str]:
 
 def _kept_out(source: str | None, file: str | None, match_id: str | None, detail: str | None) -> str:
     match = f", match {match_id}" if match_id and match_id not in (file or "") else ""
-    return f"{source}: {file}{match}: {detail}"
+    place = file if file == source else f"{source}: {file}"
+    return f"{place}{match}: {detail}"
 
 
 def _describe_outdated(days: Sequence[date], not_rebuilt: Mapping[date, str]) -> list[str]:
