@@ -6,8 +6,10 @@ import os
 import shutil
 import tempfile
 from dataclasses import dataclass
+from importlib.metadata import version
 from pathlib import Path
 
+import pluggy
 import pytest
 
 ROOT = Path(__file__).parents[2]
@@ -35,6 +37,7 @@ class Ran:
     xcoms: dict  # what each task returned
     checks: dict  # what each task left for the quality page
     links: dict  # by task id and the link's class
+    errors: dict
 
     @property
     def states(self):
@@ -42,9 +45,22 @@ class Ran:
 
     @property
     def reason(self):
-        """Why the one failed task failed, as the UI shows it."""
+        """Why the one failed task failed. From Airflow 3.4, the UI shows it beside the task."""
         [failed] = [task for task in self.tasks.values() if task.state == "failed"]
-        return failed.retry_reason
+        error = self.errors[failed.task_id]
+        assert version("apache-airflow") < "3.4" or error.startswith(failed.retry_reason[:200])
+        return error
+
+
+class Listener:
+    """An Airflow listener that keeps each task's last error."""
+
+    def __init__(self):
+        self.errors = {}
+
+    @pluggy.HookimplMarker("airflow")
+    def on_task_instance_failed(self, task_instance, error):
+        self.errors[task_instance.task_id] = str(error)
 
 
 @pytest.fixture(scope="session")
@@ -84,10 +100,12 @@ def run_dag(dags_folder):
     from airflow.models.asset import AssetEvent
     from airflow.models.dagrun import DagRun
     from airflow.models.xcom import XComModel
+    from airflow.sdk.listener import get_listener_manager
     from airflow.utils.session import create_session
     from sqlalchemy import select
 
-    sleep = time.sleep
+    sleep, listener = time.sleep, Listener()
+    get_listener_manager().add_listener(listener)
 
     def run(dag_id, conf=None, logical_date=None, **options):
         bag = DagBag(dags_folder / f"{dag_id}.py")
@@ -109,6 +127,6 @@ def run_dag(dags_folder):
             checks = {one.task_id: one.value for one in pushed if one.key == "checks"}
             links = {(one.task_id, one.key[6:]): one.value for one in pushed if one.key.startswith("_link_")}
             note = session.get(DagRun, done.id).note
-            return Ran(done.run_id, done.state, note, tasks, named, stores, xcoms, checks, links)
+            return Ran(done.run_id, done.state, note, tasks, named, stores, xcoms, checks, links, dict(listener.errors))
 
     return run
