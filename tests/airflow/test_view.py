@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 from contextlib import suppress
+from datetime import UTC, datetime
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -37,7 +38,8 @@ def runs(run_dag, league, tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("EIGENSCOUT_CONFIG", str(folder / "eigenscout.toml"))
         write_zip(dict(earlier), folder / "league.zip")
-        first = run_dag(NIGHTLY)
+        # Dated, since in Airflow 3.3 an undated test run deletes the one before it.
+        first = run_dag(NIGHTLY, logical_date=datetime(2025, 1, 1, tzinfo=UTC))
         write_zip(dict([*earlier, newest, (f"<i>{bad_id}", broken(bad))]), folder / "league.zip")
         later, stopped = run_dag(NIGHTLY), run_dag("second_pipeline")
     assert [run.state for run in (first, later, stopped)] == ["success", "success", "failed"]
