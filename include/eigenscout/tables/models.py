@@ -6,7 +6,7 @@ SHARE = (0, 1)
 AT_LEAST_ZERO = (0, None)
 
 MODEL = Column("model", "string", "The model's name in the config.")
-PLAYER_ID = Column("player_id", "string", "The player's id in the source, or the key of your own table.")
+PLAYER_ID = Column("player_id", "string", "The source's id, or your own table's key.")
 COMPONENT = Column("component", "int64", "The principal component, counted from 1.", bounds=(1, None))
 FEATURE = Column("feature", "string", "The feature's name.")
 
@@ -30,9 +30,7 @@ PLAYERS = Table(
             "balls_elsewhere", "int64", "The sample from other leagues that the estimates use too.", True, AT_LEAST_ZERO
         ),
         Column("fitted", "bool", "Whether the player helps define the axes. The rest are projected onto them."),
-        Column(
-            "established", "bool", "Whether the sample is large enough for the player to be offered as a neighbour."
-        ),
+        Column("established", "bool", "Whether the sample is large enough to be a neighbour."),
         Column("pc1", "double", "The score on the first component."),
         Column("pc2", "double", "The score on the second component, retained or not.", nullable=True),
         Column("map_quality", "double", "The cos² of PC1 and PC2 together: how far to trust the dot.", True, SHARE),
@@ -97,11 +95,11 @@ VARIANCE = Table(
         Column("ratio", "double", "The component's share of the variance.", bounds=SHARE),
         Column("cumulative", "double", "The share of this component and those before it.", bounds=SHARE),
         Column("retained", "bool", "Whether the component is among the first k."),
-        Column("label", "string", "The axis in plain words, from its low end to its high end."),
+        Column("label", "string", "The axis in words, from low to high."),
         Column("low_label", "string", "What a low score means."),
         Column("high_label", "string", "What a high score means."),
         Column("drift", "double", "Degrees turned since the previous match day.", True, (0, 180)),
-        Column("near_tie", "bool", "Whether a neighbouring eigenvalue is so close that the two axes may mix."),
+        Column("near_tie", "bool", "Whether the axis may mix with its neighbour."),
     ),
     in_history=True,
 )

@@ -19,7 +19,7 @@ QUALITY = Table(
 
 CHECKS = Table(
     "checks",
-    "A row per expectation that Great Expectations checked for the release.",
+    "A row per expectation checked for the release.",
     (),
     (
         Column("gate", "string", "`matches`, `features` or `outputs`."),
