@@ -25,8 +25,9 @@ class AnnounceOperator(StoreOperator):
     """
 
     def __init__(self, *, asset: Asset, **kwargs: Any) -> None:
-        super().__init__(inlets=[asset], outlets=[asset, store_asset(kwargs["config"])], **kwargs)
+        super().__init__(inlets=[asset], outlets=[asset], **kwargs)
         self.asset = asset
+        self.add_outlets([store_asset(self.config)])
 
     @plain_errors()
     def execute(self, context: Context) -> None:
