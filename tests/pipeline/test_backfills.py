@@ -106,7 +106,7 @@ def test_mixed_sources_need_a_choice_and_a_changed_cohort_needs_permission(site,
     def models(**cohort):
         return {"batting": {"min_balls": 40, **cohort}}
 
-    with pytest.raises(ConfigError, match="Try: 'Simulated Premier League'"):
+    with pytest.raises(ConfigError, match="Try: 'Simulated Cup', 'Simulated Premier League'"):
         site.run(models=models(competition="SPL"))
     site.run(models=models(gender="male"))
     site.run(models=models(competition="simulated premier league"))  # the same matches, said another way
