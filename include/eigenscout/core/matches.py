@@ -41,6 +41,7 @@ class Match(Struct, frozen=True, array_like=True, gc=False):
     outline: str = ""  # what the sport needs to judge a correction without loading rows, in its own short encoding
     placeholder: bool = False  # nothing was played, so any other version of the match replaces it
     origin: str = ""  # the kind of file that it came from, where the sport reads several
+    reach: int = 0  # how far its play has got, as a number that grows, where a file may hold only its beginning
 
 
 class Rejection(Struct, frozen=True, array_like=True, gc=False):
@@ -51,6 +52,7 @@ class Rejection(Struct, frozen=True, array_like=True, gc=False):
     day: date | None
     check: str
     detail: str
+    reach: int = 0  # as a Match's, where the file holds only the later part of the match
 
 
 @dataclass(frozen=True)

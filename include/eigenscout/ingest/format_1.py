@@ -74,8 +74,9 @@ class _Segment(Struct):
 def decode_ledger(content: bytes) -> Ledger:
     """No rules are recorded in the result, so the next run derives, reads and judges everything again."""
     old = msgspec.json.decode(content, type=_Ledger)
-    usable = [match for source in old.sources for match in source.matches.values() if not match.faults]
-    ranked = sorted(usable[::-1], key=lambda match: (match.revision, old.ties.get(match.id) == match.digest))
+    # The last of the ranking counts, and among equals that must be the first source's.
+    usable = [match for source in reversed(old.sources) for match in source.matches.values() if not match.faults]
+    ranked = sorted(usable, key=lambda match: (match.revision, old.ties.get(match.id) == match.digest))
     counted = {match.id: match for match in ranked}
     if {match.segment for source in old.sources for match in source.matches.values()} - old.segments.keys():
         raise LookupError("A match lies in a segment that the ledger does not list.")

@@ -52,6 +52,7 @@ class Rule:
         versions = list(self._ledger.versions())
         if self._sport:
             _mark_misfits(versions, self._sport)
+            _mark_beginnings(versions, self._ledger)
         chosen: dict[str, Version] = {}
         contested: dict[str, list[Version]] = {}
         for version in versions:
@@ -159,3 +160,12 @@ def _mark_misfits(versions: Sequence[Version], sport: Sport) -> None:
     misfits = sport.misfits(sorted(distinct.values(), key=attrgetter("day", "id", "digest")))
     for version in versions:
         version.objection = misfits.get(version.match.digest)
+
+
+def _mark_beginnings(versions: Sequence[Version], ledger: Ledger) -> None:
+    """The beginning of a match may pass every check. That another file has later play shows that it is not whole."""
+    rejections = (one for source in ledger.sources for seen in source.files.values() for one in seen.rejections)
+    ends = {one.match_id: one for one in sorted(rejections, key=attrgetter("reach")) if one.reach}
+    for version in versions if ends else ():
+        if (end := ends.get(version.match.id)) and 0 < version.match.reach < end.reach and not version.faults:
+            version.objection = Finding("split_match", f"it goes on in {end.file}. Put the whole match in one file")
