@@ -10,7 +10,7 @@ from eigenscout.core.matches import Match
 from eigenscout.simulation import write_folder
 from eigenscout.sports.cricket.corrections import objection
 from eigenscout.sports.cricket.reading import read_matches
-from eigenscout.sports.cricket.seasons import misdated
+from eigenscout.sports.cricket.seasons import match_years, misdated
 from tests.site import corrected, deliveries, first
 
 
@@ -129,6 +129,22 @@ def season(label, start, stray, **more):
 )
 def test_no_one_match_moves_a_season(label, start, stray, is_wrong):
     assert list(misdated(season(label, start, date.fromisoformat(stray)))) == ["0"] * is_wrong
+
+
+@pytest.mark.parametrize("others", [1, 2, 10])
+def test_an_international_that_may_be_misdated_keeps_its_year_to_itself(others):
+    series = season("2019/20", "2020-02-01", date(2019, 8, 2), international=True)[: others + 1]
+    assert (misdated(series), match_years(series)) == ({}, [2019] + [2020] * others)
+    assert set(match_years(season("2019/20", "2020-01-03", date(2019, 12, 26), international=True))) == {2019}
+
+
+def test_a_misdated_international_leaves_the_published_year(site, matches):
+    series = copy.deepcopy(matches)
+    for at, match in enumerate(series.values()):
+        day = date(2020, 2, 1) + timedelta(at) if at else date(2019, 8, 2)
+        match["info"].update(dates=[str(day)], season="2019/20", team_type="international")
+    site.run(series)
+    assert set(site.table("batting")["year"].to_pylist()) == {2020}
 
 
 def test_real_corrections_are_admitted(real_data):

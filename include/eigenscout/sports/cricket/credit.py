@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from eigenscout.core.matches import Match
 
 # The values of `Match.origin`.
-JSON, CSV2, TABLE, JOINED_TABLE = "", "csv2", "table", "table and Register"
+JSON, CSV2, TABLE = "", "csv2", "table"
+JOINED_BY_ID, JOINED_BY_NAME = "table and Register's keys", "table and Register's names"
 
 _LICENCE = "Cricsheet (cricsheet.org), under the Open Data Commons Attribution License (ODC-By)."
 
@@ -17,6 +18,6 @@ def credit_for(matches: Sequence[Match], own_credit: str) -> str:
     sentences = [own_credit] if origins - cricsheet else []
     if cricsheet:
         sentences.append(f"Ball-by-ball data {'in part ' if origins - cricsheet else ''}from {_LICENCE}")
-    elif JOINED_TABLE in origins:
+    elif origins & {JOINED_BY_ID, JOINED_BY_NAME}:
         sentences.append(f"Player ids from {_LICENCE}")
     return " ".join(filter(None, sentences))

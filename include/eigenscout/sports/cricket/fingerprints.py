@@ -47,17 +47,19 @@ def with_fingerprints(matches: Sequence[Match], facts: Tables, balls_by_innings:
     return marked
 
 
-def _by_match(table: pa.Table, matches: int) -> Iterator[tuple[memoryview, ...]]:
+def _by_match(table: pa.Table, matches: int) -> Iterator[tuple[bytes, ...]]:
     """Each match's rows, as a slice of the bytes of every column."""
     edges = edges_of(table, matches)
-    runs: list[tuple[memoryview, NDArray[Any]]] = []  # values, and where each match's begin
+    runs: list[tuple[bytes, NDArray[Any]]] = []  # bytes slice faster than views do; with where each match's begin
     for column in table.drop_columns("match").columns if len(table) else ():
         if pa.types.is_string(column.type):
             text = pa.concat_arrays(column.chunks)  # which starts at the beginning of its buffers
             offsets = np.frombuffer(text.buffers()[1], np.int32, len(text) + 1)
-            runs += [(memoryview(text.buffers()[2] or b""), offsets[edges]), (np.diff(offsets).data, edges)]
+            runs.append((bytes(text.buffers()[2] or b""), offsets[edges]))
+            numbers = np.diff(offsets)
         else:
-            runs.append((column.to_numpy().data, edges))
+            numbers = column.to_numpy()
+        runs.append((numbers.tobytes(), edges * numbers.itemsize))
     slices = ([values[first:end] for first, end in pairwise(bounds.tolist())] for values, bounds in runs)
     # A match without rows has the same digest whether or not the others have any.
     for size, content in zip_longest(np.diff(edges).tolist(), zip(*slices, strict=True)):

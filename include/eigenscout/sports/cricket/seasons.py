@@ -22,6 +22,21 @@ def season_years(matches: Sequence[Match]) -> dict[tuple[str, str], int]:
     return {(match.competition, match.season): match.first_day.year for match in reversed(matches)}
 
 
+def match_years(matches: Sequence[Match]) -> list[int]:
+    """For each match, the year in which its season began. `matches` come by day, and no later one changes the answer.
+
+    The label does not give it: the IPL's "2007/08" is 2008 and its "2020/21" is 2020. A first match that stands long
+    before the second may be misdated, so it speaks only for itself.
+    """
+    openers: dict[tuple[str, str], list[date]] = defaultdict(list)
+    years = []
+    for match in matches:
+        if len(days := openers[match.competition, match.season]) < 2:
+            days.append(match.first_day)
+        years.append((days[-1] if days[-1] - days[0] > _LONGEST_BREAK else days[0]).year)
+    return years
+
+
 def misdated(matches: Sequence[Match]) -> dict[str, Finding]:
     """By digest, the matches whose date cannot be right for their season. `matches` come by day."""
     seasons: dict[tuple[str, str], list[Match]] = defaultdict(list)

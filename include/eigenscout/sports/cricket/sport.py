@@ -34,7 +34,7 @@ if TYPE_CHECKING:
     from eigenscout.sports.cricket.settings import CricketSettings
 
 MAX_TABLE_BYTES = 32 << 30  # a table is read as a stream
-_READER_VERSION = "2"  # raise it when a reader learns a new fact
+_READER_VERSION = "3"  # raise it when a reader learns a new fact
 # Whatever is stored beside the facts is worked out by these modules.
 _SCORING_MODULES = ("scoring", "rules", "results", "facts", "fingerprints", "corrections")
 
@@ -92,7 +92,7 @@ class Cricket:
             from eigenscout.sports.cricket.balltable.register import PlayerIds
 
             config = self._config
-            ids = PlayerIds(config.ball_table.ids, config.register_files, config.storage_options)
+            ids = PlayerIds(config.ball_table, config.register_files, config.storage_options)
             yield from TableReader(config.ball_table, self._options, ids).read(tables)
         others = [file.name for file in files if not (is_json(file.name) or is_table(file.name))]
         detail = f"neither JSON nor a table. {USE_JSON}"
@@ -119,9 +119,9 @@ class Cricket:
         return place(table, rows, row)
 
     def notes(self, matches: Sequence[Match], load: RowLoader) -> Mapping[str, Sequence[Finding]]:
-        from eigenscout.sports.cricket.namesakes import new_ids
+        from eigenscout.sports.cricket.namesakes import doubts
 
-        return new_ids(matches, load)
+        return doubts(matches, load)
 
     def side_inputs(self) -> dict[str, str]:
         given = {"players": self._config.players, "register": self._config.register_files}

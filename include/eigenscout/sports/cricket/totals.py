@@ -1,7 +1,7 @@
 """The `batting` and `bowling` tables: season totals as of any day."""
 
 from bisect import bisect_right
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from datetime import date
 
 import numpy as np
@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from eigenscout.core.matches import Match, RowLoader
 from eigenscout.core.table import Table
-from eigenscout.sports.cricket.seasons import season_years
+from eigenscout.sports.cricket.seasons import match_years
 from eigenscout.sports.cricket.tables import BATTING, BOWLING
 
 _BATTING = ("innings", "dismissals", "runs", "balls", "fours", "sixes", "dots")
@@ -25,24 +25,28 @@ class SeasonTotals:
         self._days = [match.day for match in matches]
         self._cards = load(matches, "cards")
         self._match = self._cards["match"].to_numpy()
-        years = dict(sorted(season_years(matches).items()))
-        season_numbers = {season: number for number, season in enumerate(years)}
-        season = np.array([season_numbers[match.competition, match.season] for match in matches])[self._match]
+        self._years = np.array(match_years(matches))
+        seasons = sorted({(match.competition, match.season) for match in matches})
+        season_numbers = {season: number for number, season in enumerate(seasons)}
+        self._season = np.array([season_numbers[match.competition, match.season] for match in matches])
+        season = self._season[self._match]
         self._player, ids = _sorted_codes(self._cards["player_id"])
         team, teams = _sorted_codes(self._cards["team"])
-        shape = (len(ids), len(years), len(teams))
+        shape = (len(ids), len(seasons), len(teams))
         groups, self._group = np.unique(np.ravel_multi_index((self._player, season, team), shape), return_inverse=True)
-        self._group_player, group_season, group_team = np.unravel_index(groups, shape)
+        self._group_player, self._group_season, group_team = np.unravel_index(groups, shape)
         self._keys = {
             "player_id": ids.take(self._group_player),
-            "competition": pa.array([competition for competition, _ in years]).take(group_season),
-            "season": pa.array([label for _, label in years]).take(group_season),
-            "year": pa.array(list(years.values())).take(group_season),
+            "competition": pa.array([competition for competition, _ in seasons]).take(self._group_season),
+            "season": pa.array([label for _, label in seasons]).take(self._group_season),
             "team": teams.take(group_team),
         }
 
     def __call__(self, day: date) -> dict[Table, pa.Table]:
-        cards = int(np.searchsorted(self._match, bisect_right(self._days, day)))
+        played = bisect_right(self._days, day)
+        cards = int(np.searchsorted(self._match, played))
+        years = np.zeros(self._season.max() + 1, np.int64)
+        np.maximum.at(years, self._season[:played], self._years[:played])
         latest_card = np.zeros(self._player.max() + 1, np.int64)
         np.maximum.at(latest_card, self._player[:cards], np.arange(cards))
         names = self._cards["player"].take(latest_card).combine_chunks().take(self._group_player)
@@ -54,10 +58,11 @@ class SeasonTotals:
         batting = {column: total(column) for column in _BATTING}
         batting["not_outs"] = batting["innings"] - batting["dismissals"]
         bowling = {column: total(f"bowling_{column}") for column in _BOWLING}
-        return {BATTING: self._table(BATTING, names, batting), BOWLING: self._table(BOWLING, names, bowling)}
-
-    def _table(self, table: Table, names: pa.Array, sums: Mapping[str, NDArray[np.int64]]) -> pa.Table:
-        return table.build({**self._keys, "player": names, **sums}).filter(sums["innings"] > 0)
+        keys = {**self._keys, "player": names, "year": years[self._group_season]}
+        return {
+            table: table.build(keys | sums).filter(sums["innings"] > 0)
+            for table, sums in ((BATTING, batting), (BOWLING, bowling))
+        }
 
 
 def _sorted_codes(column: pa.ChunkedArray) -> tuple[NDArray[np.int32], pa.Array]:

@@ -250,6 +250,70 @@ def test_players_are_joined_to_the_register_only_where_it_is_certain(read, site,
     assert ours.sport.credit_for(list(ours.matches.values())).startswith("Player ids from Cricsheet")
 
 
+def test_a_name_that_two_people_share_is_remarked_and_can_be_overruled(site, matches, league, truth):
+    rows = layouts.kaggle_2024(matches)
+    one = rows[0]
+    other = next(row for row in rows if row["batting_team"] not in (one["batting_team"], one["bowling_team"]))
+    name, lost = one["batter"], other["batter"]
+    ids = {player.name: player.id for player in league.players}
+    site.put("deliveries.csv", as_csv(rows).replace(lost.encode(), name.encode()))
+    site.put("matches.csv", as_csv(match_list(matches)))
+    register = site.put("people.csv", as_csv([{"identifier": key, "name": text} for text, key in ids.items()]))
+    site.settings |= {"sources": [site.drop], "register": register}
+
+    def remarks():
+        return [row["detail"] for row in site.table("quality").to_pylist() if row["check"] == "shared_name"]
+
+    site.run(ball_table=COHORT)
+    [remark] = remarks()
+    assert all(words in remark for words in (name, one["batting_team"], other["batting_team"], "`players`"))
+    players = [
+        {"name": name, "id": "never", "years": 1999},
+        {"name": name, "id": ids[lost], "team": other["batting_team"]},
+    ]
+    site.run(ball_table=COHORT | {"players": players})
+    assert remarks() == []
+    runs = {row["player_id"]: row["runs"] for row in site.table("batting").to_pylist()}
+    for player in (name, lost):
+        assert runs[ids[player]] == sum(card["runs"] for card in truth.rows("cards") if card["player"] == player)
+
+
+@pytest.mark.parametrize("cut", [3, 60, 170])
+def test_no_part_of_a_split_match_counts_until_it_is_whole(site, matches, cut):
+    rows, last = layouts.csv2(matches), list(matches)[-1]
+    cut += next(at for at, row in enumerate(rows) if row["match_id"] == last)
+    site.settings |= {"sources": [site.drop], "ball_table": COHORT | {"first_over": 0}}
+    site.put("monday.csv", as_csv(rows[:cut]))
+    site.run()
+    site.put("tuesday.csv", as_csv(rows[cut:]))
+    assert site.run().outcome.release.manifest.inputs.matches == 14
+    assert [(row["match_id"], row["check"]) for row in site.quarantined()] == [(last, "split_match")] * 2
+    site.put("monday.csv", as_csv(rows))
+    assert site.run().outcome.release.manifest.inputs.matches == 15
+
+
+def test_a_noball_that_is_written_as_byes_is_found_by_the_length_of_its_over(read, site, matches, tmp_path):
+    key, match = next(iter(copy.deepcopy(matches).items()))
+    over = match["innings"][0]["overs"][2]["deliveries"]
+    players = {role: over[0][role] for role in ("batter", "non_striker", "bowler")}
+    over.insert(0, players | {"runs": {"batter": 0, "extras": 5, "total": 5}, "extras": {"noballs": 1, "byes": 4}})
+    rows = layouts.kaggle_2024({key: match})
+    ours = read(as_csv(rows).replace(b"noballsbyes", b"byes"))
+    assert_same(ours, Read(write_folder({key: match}, tmp_path / "json")))
+    assert len(ours.notes("hidden_noball")) == 1
+    end = next(at for at, row in enumerate(rows) if row["extras_type"] == "noballsbyes")
+    unfinished = read(as_csv(rows[: end + 1]).replace(b"noballsbyes", b"byes"))
+    assert "5 runs as byes count as a legal ball" in unfinished.notes("extras_type")[0]
+
+
+def test_a_draft_for_a_few_matches_asks_for_fewer_balls(site, matches):
+    file = site.put("feed.csv", as_csv(layouts.vendor(dict(list(matches.items())[:6]))))
+    drafted = tomllib.loads(draft_ball_table(str(file)))
+    assert drafted["models"]["batting"]["min_balls"] < 150
+    run = site.run(sources=[file], models=drafted["models"], ball_table=drafted["ball_table"] | COHORT)
+    assert run.outcome.release.manifest.inputs.matches == 6
+
+
 def with_extras_given_to_the_batter(row):
     return row | {name: row[name] + row["extra_runs"] for name in ("batsman_runs", "total_runs")}
 
@@ -339,7 +403,7 @@ def test_dates_that_could_be_read_two_ways_wait_for_a_setting(read, matches):
 def test_a_table_passes_the_gates_that_json_does(site, league):
     matches = copy.deepcopy(first(league, 15))
     key = next(iter(matches))
-    del matches[key]["innings"][0]["overs"][0]
+    del matches[key]["innings"][0]["overs"][1]
     site.put("deliveries.csv", as_csv(layouts.kaggle_2024(matches)))
     site.put("matches.csv", as_csv(match_list(matches)))
     assert site.run(sources=[site.drop], ball_table=COHORT).outcome.release.manifest.inputs.matches == 14

@@ -19,17 +19,15 @@ def archive(real_data):
 
 @pytest.fixture(scope="module")
 def oddities(real_data):
-    """From the JSON itself: runs that only look like boundaries, and no-balls with a second kind of extra."""
-    looks_like_a_boundary, mixed_extras = Counter(), set()
+    """From the JSON itself: runs that only look like boundaries."""
+    looks_like_a_boundary = Counter()
     with zipfile.ZipFile(real_data / "cricsheet/ipl_json.zip") as files:
         for name in (name for name in files.namelist() if name.endswith(".json")):
             innings = [one for one in json.loads(files.read(name))["innings"] if not one.get("super_over")]
             for ball in (ball for one in innings for over in one["overs"] for ball in over["deliveries"]):
                 if ball["runs"].get("non_boundary") and (kind := {4: "fours", 6: "sixes"}.get(ball["runs"]["batter"])):
                     looks_like_a_boundary[name[:-5], ball["batter"], kind] += 1
-                if len(ball.get("extras", ())) > 1:
-                    mixed_extras |= {(name[:-5], ball["bowler"]), (name[:-5], ball["batter"])}
-    return looks_like_a_boundary, mixed_extras
+    return looks_like_a_boundary
 
 
 def against_the_archive(ours, archive, key):
@@ -48,7 +46,7 @@ def test_csv2_lacks_only_the_mark_on_runs_that_were_no_boundary(real_data, archi
     ours = Read(real_data / "ball_by_ball/ipl_csv2.zip", {})
     assert (len(ours.matches), ours.rejections) == (1169, [])
     ids = {(card["match"], card["player"]): card["player_id"] for card in archive.rows("cards")}
-    expected = {(key, ids[key, name], kind): n for (key, name, kind), n in oddities[0].items() if key in ours.matches}
+    expected = {(key, ids[key, name], kind): n for (key, name, kind), n in oddities.items() if key in ours.matches}
     assert against_the_archive(ours, archive, "player_id") == expected
     assert len(expected) == 28
     fields = ("day", "competition", "season", "format", "gender")
@@ -73,7 +71,9 @@ def test_kaggle_2024_also_has_room_for_only_one_kind_of_extra(real_data, archive
     ours = Read(real_data / "ball_by_ball/kaggle_2024", {})
     assert (len(ours.matches), ours.rejections) == (1095, [])
     found = against_the_archive(ours, archive, "player")
-    assert not [at for at in found if at not in oddities[0] and at[:2] not in oddities[1]]
+    # Two wides and five penalty runs are written as seven penalty runs.
+    assert {at[0] for at in found if at not in oddities} == {"729309"}
+    assert (len(ours.notes("hidden_noball")), len(ours.notes("extras_type"))) == (24, 1)
     assert not [at for at in found if at[2] in ("runs", "dismissals", "bowling_wickets")]
 
 

@@ -39,6 +39,7 @@ class Batch:
             "part": owners([len(part.rows) for part in parts]),
         }
         self.faults: dict[int, Finding] = {}
+        self.reaches: list[int] = []  # how far each match's play has got, once the rows are sorted
         self.notes: dict[int, list[Finding]] = defaultdict(list)
         if (is_aside := self._is_aside("batter") & self._is_aside("bowler") & self._is_aside("batting_team")).any():
             self.take(np.flatnonzero(~is_aside))

@@ -24,6 +24,7 @@ class Lineup:
     """One match's cards."""
 
     teams: tuple[str, str]
+    year: int
     ids: PlayerIds
     registry: dict[str, str]  # by name, where Cricsheet's info file gives them
     cards: list[tuple[str, str, str]] = field(default_factory=list)  # id, name, team
@@ -35,7 +36,9 @@ class Lineup:
         """The player's card, which is added if it is new."""
         if not written_id and (name in self.by_name[side] or not name):
             return self.by_name[side].get(name, UNKNOWN)
-        if name in self.registry:
+        if declared := self.ids.declared(name, self.teams[side], self.year):
+            player_id, source = declared
+        elif name in self.registry:
             player_id, source = padded_id(self.registry[name], ID_LENGTH), BY_TABLE
         else:
             player_id, source = self.ids.find(name, written_id)
@@ -82,7 +85,7 @@ def check_lineups(batch: Batch, lineups: Sequence[Lineup]) -> None:
 
 def _listed(fixture: Fixture | None, sides: Sides, ids: PlayerIds) -> Lineup:
     listed = fixture.listed if fixture else None
-    lineup = Lineup(sides.teams, ids, listed.registry if listed else {})
+    lineup = Lineup(sides.teams, fixture.match.first_day.year if fixture else 0, ids, listed.registry if listed else {})
     for side, team in enumerate(sides.teams):
         for name in listed.squads.get(team, ()) if listed else ():
             lineup.position(side, name)

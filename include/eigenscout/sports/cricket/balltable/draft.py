@@ -1,10 +1,13 @@
 """Draft `[ball_table]` from a file, for `eigenscout init --from`."""
 
 import json
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
+
+import numpy as np
 
 from eigenscout.errors import InputError
 from eigenscout.ingest.entries import Entry
@@ -16,12 +19,13 @@ from eigenscout.sports.cricket.balltable.opening import OpenTable, open_table
 from eigenscout.sports.cricket.balltable.presets import find_layout, headers_by_role, holds_deliveries, usual_names
 from eigenscout.sports.cricket.balltable.settings import BallTable, missing_roles
 from eigenscout.sports.cricket.files import is_table
-from eigenscout.sports.cricket.settings import CricketSettings
+from eigenscout.sports.cricket.settings import CricketModel, CricketSettings
 from eigenscout.sports.cricket.sport import Cricket
 from eigenscout.system.locations import StorageOptions
 
 _MOST_FILES_TRIED = 20
 _CRICINFO_HEADER = "p_bat"
+_ENOUGH_PLAYERS = 30  # to fit a map on
 
 
 def draft_ball_table(location: str, storage_options: StorageOptions | None = None) -> str | None:
@@ -30,10 +34,12 @@ def draft_ball_table(location: str, storage_options: StorageOptions | None = Non
         config = CricketSettings.model_validate(
             {"sources": location, "store": scratch, "models": {}, "storage_options": storage_options or {}}
         )
-        for file in _tables(config, Path(scratch)):
+        files = list(_tables(config, Path(scratch)))
+        for file in files:
             with suppress(InputError):
                 if holds_deliveries((table := open_table(file, BallTable())).headers):
-                    return _draft(table, file)
+                    is_alone = all(one is file or one.name in {other.name for other in file.beside} for one in files)
+                    return _draft(table, file, is_alone=is_alone)
     return None
 
 
@@ -44,12 +50,14 @@ def _tables(config: CricketSettings, scratch: Path) -> Iterator[Entry]:
             yield from [entry for entry in listing.entries if is_table(entry.name)][:_MOST_FILES_TRIED]
 
 
-def _draft(table: OpenTable, file: Entry) -> str:
+def _draft(table: OpenTable, file: Entry, *, is_alone: bool) -> str:
+    headers = headers_by_role(usual_names(), table.headers)
+    counted = ("batter", "bowler", "batting_team", "over", "ball")
+    seen = _tallies(table, {role: headers[role] for role in counted if role in headers})
+    models = _models(seen) if is_alone else []
     with suppress(InputError):
         if layout := find_layout(table.headers, BallTable()):
-            return f"# The layout is {layout.preset}, which needs no [ball_table].\n"
-    headers = headers_by_role(usual_names(), table.headers)
-    seen = _values(table, {role: headers[role] for role in ("batting_team", "over", "ball") if role in headers})
+            return "\n".join([f"# The layout is {layout.preset}, which needs no [ball_table].", *models]) + "\n"
     overs = [parts_of(text)[0] for text in seen.get("over") or seen["ball"]]
     is_ipl = are_ipl_teams(seen.get("batting_team", ()))
     lines = ["[ball_table]"]
@@ -74,13 +82,36 @@ def _draft(table: OpenTable, file: Entry) -> str:
         lines.append(
             'date = "date"  # in the table of matches' if file.beside else "# No column was found for date. Add it."
         )
-    return "\n".join(lines) + "\n"
+    if "player_out" not in headers:
+        lines.append("# Without `player_out`, a run out that ends an innings leaves both batters not out.")
+    if "non_striker" not in headers:
+        lines.append("# Without `non_striker`, a batter who faces no ball has no innings.")
+    return "\n".join(lines + models) + "\n"
 
 
-def _values(table: OpenTable, headers: dict[str, str]) -> dict[str, set[str]]:
-    seen: dict[str, set[str]] = {role: set() for role in headers}
+def _models(seen: dict[str, Counter[str]]) -> list[str]:
+    """In a table of a few matches, hardly anybody has faced or bowled the usual `min_balls`."""
+    usual, lines = CricketModel.model_fields["min_balls"].default, []
+    reached = {
+        model: min((balls for _, balls in seen[role].most_common(_ENOUGH_PLAYERS)), default=usual)
+        for model, role in (("batting", "batter"), ("bowling", "bowler"))
+    }
+    if min(reached.values()) < usual:
+        lines += [
+            "",
+            f"# Few players have the usual {usual} balls, so the maps will be rough. Raise these as matches come.",
+        ]
+        for model, balls in reached.items():
+            lines += [f"[models.{model}]", f"min_balls = {min(balls, usual)}"]
+    return lines
+
+
+def _tallies(table: OpenTable, headers: dict[str, str]) -> dict[str, Counter[str]]:
+    seen = {role: Counter[str]() for role in headers}
     for rows in table.rows(headers):
         for role, values in seen.items():
             column = Coded.of(rows[role])
-            values |= {column.texts[code] for code in set(column.codes.tolist())} - {""}
+            for text, count in zip(column.texts, np.bincount(column.codes).tolist(), strict=False):
+                if text and count:
+                    values[text] += count
     return seen

@@ -68,13 +68,11 @@ def _sides(written: Sequence[_Written], fixture: Fixture) -> tuple[Sides, list[i
                 f"row {one.row}: innings {one.number % FLAGGED_SUPER_OVER} has {one.overs} overs, so it is no super "
                 f"over, and a {fixture.match.format} match has only {most} innings. Correct it, or the format",
             )
-    if not main or (is_limited and 1 not in main):
-        raise UnreadableMatchError("innings", f"row {written[0].row}: the match has no first innings. Put it back")
     teams = _teams(list(main.values()), fixture, is_limited)
     batting: list[int] = []
     # A forfeited innings has no rows.
     for innings in (*map(main.get, range(1, max(main) + 1)), *super_overs):
-        in_turn = 1 - batting[-1] if batting else int(1 not in main)
+        in_turn = 1 - batting[-1] if batting else 0
         batting.append(teams.index(innings.batting_team) if innings and innings.batting_team in teams else in_turn)
     numbers = [*main, *range(max(main) + 1, len(batting) + 1)]
     return Sides(teams, tuple(batting), max(main)), numbers

@@ -8,9 +8,10 @@ import numpy as np
 from eigenscout.core.matches import Finding
 from eigenscout.sports.cricket.balltable.batch import Batch
 from eigenscout.sports.cricket.balltable.cells import Coded, Indices, parts_of
-from eigenscout.sports.cricket.facts import run_starts
+from eigenscout.sports.cricket.facts import edges_of_matches, run_starts
 
 FLAGGED_SUPER_OVER = 100  # added to the innings' number, since some tables count super overs from 1 again
+CONTINUATION = "split_match"
 
 
 def sort_by_play(batch: Batch, first_over: int | None) -> None:
@@ -54,6 +55,20 @@ def _balls(batch: Batch, over_role: str) -> Indices:
     # Where the first delivery is 4.01, the tenth is 4.1.
     width = 2 if any(len(fraction) == 2 and fraction[0] == "0" for fraction in fractions) else 1
     return Coded(column.codes, fractions).map(lambda fraction: int(fraction.ljust(width, "0")), np.int16)
+
+
+def refuse_continuations(batch: Batch) -> None:
+    """Keep out the later part of a match. How far it reaches shows that an earlier part, elsewhere, is not whole."""
+    edges = edges_of_matches(batch.match, len(batch.ids))
+    batch.reaches = (batch.values["key"][edges[1:] - 1] & (1 << 40) - 1).tolist()
+    innings, over, ball, row = (batch.values[name][edges[:-1]] for name in ("innings", "over", "ball", "row"))
+    for at in np.flatnonzero((innings > 1) | (over > 0) | (ball > 1)).tolist():
+        start = f"innings {innings[at] % FLAGGED_SUPER_OVER}, over {over[at]}.{ball[at]}"
+        detail = (
+            f"row {row[at]}: the match begins at {start}. "
+            "Put back the earlier deliveries, so that the whole match is in one file"
+        )
+        batch.faults.setdefault(at, Finding(CONTINUATION, detail))
 
 
 def drop_repeats(batch: Batch, balls_per_over: Sequence[int]) -> None:

@@ -17,17 +17,18 @@ from eigenscout.sports.cricket.balltable.fixtures import Fixture, read_fixtures
 from eigenscout.sports.cricket.balltable.grouping import PIECE_ROWS, no_match, whole_matches
 from eigenscout.sports.cricket.balltable.innings import read_innings
 from eigenscout.sports.cricket.balltable.opening import IrregularTextError, OpenTable, open_table, open_whole
-from eigenscout.sports.cricket.balltable.order import drop_repeats, sort_by_play
+from eigenscout.sports.cricket.balltable.order import CONTINUATION, drop_repeats, refuse_continuations, sort_by_play
 from eigenscout.sports.cricket.balltable.presets import find_layout
-from eigenscout.sports.cricket.balltable.register import BY_REGISTER, PlayerIds
-from eigenscout.sports.cricket.balltable.runs import read_runs
+from eigenscout.sports.cricket.balltable.register import BY_REGISTER_KEY, BY_REGISTER_NAME, PlayerIds
+from eigenscout.sports.cricket.balltable.runs import find_hidden_noballs, read_runs
 from eigenscout.sports.cricket.balltable.settings import BallTable
 from eigenscout.sports.cricket.balltable.wickets import read_wickets
-from eigenscout.sports.cricket.credit import CSV2, JOINED_TABLE, TABLE
+from eigenscout.sports.cricket.credit import CSV2, JOINED_BY_ID, JOINED_BY_NAME, TABLE
 from eigenscout.sports.cricket.files import USE_JSON, lists_matches, match_id_in_name
 from eigenscout.sports.cricket.scoring import score
 
 _SNIFFED_BYTES = 4096
+_JOINED = {BY_REGISTER_NAME: JOINED_BY_NAME, BY_REGISTER_KEY: JOINED_BY_ID}
 
 
 @dataclass(frozen=True)
@@ -73,8 +74,11 @@ class TableReader:
         sort_by_play(batch, self.settings.first_over)
         _refuse_rows_of_no_match(batch)
         fixtures = read_fixtures(batch, self.settings, self.options, lists)
+        refuse_continuations(batch)
         read_runs(batch)
-        drop_repeats(batch, [fixture.facts["balls_per_over"] if fixture else 0 for fixture in fixtures])
+        balls_per_over = [fixture.facts["balls_per_over"] if fixture else 0 for fixture in fixtures]
+        drop_repeats(batch, balls_per_over)
+        find_hidden_noballs(batch, balls_per_over)
         sides = read_innings(batch, fixtures)
         lineups = read_cards(batch, fixtures, sides, self.ids)
         wickets = read_wickets(batch, lineups)
@@ -136,10 +140,16 @@ def _rejections(batch: Batch, fixtures: Sequence[Fixture | None]) -> list[Reject
     for at, fault in sorted(batch.faults.items()):
         file, fixture = batch.parts[batch.part_numbers[at]].file, fixtures[at]
         day = fixture.match.day if fixture else None
-        rejections.append(Rejection(file.name, batch.ids[at] or None, day, fault.check, fault.detail))
+        reach = batch.reaches[at] if fault.check == CONTINUATION else 0
+        rejections.append(Rejection(file.name, batch.ids[at] or None, day, fault.check, fault.detail, reach))
     return rejections
 
 
 def _with_origin(batch: Batch, at: int, match: Match, lineup: Lineup) -> Match:
-    origin = CSV2 if batch.layout.preset == "csv2" else JOINED_TABLE if BY_REGISTER in lineup.sources else TABLE
-    return msgspec.structs.replace(match, origin=origin, notes=tuple(batch.notes.get(at, ())))
+    origin = next((origin for source, origin in _JOINED.items() if source in lineup.sources), TABLE)
+    return msgspec.structs.replace(
+        match,
+        origin=CSV2 if batch.layout.preset == "csv2" else origin,
+        notes=tuple(batch.notes.get(at, ())),
+        reach=batch.reaches[at],
+    )

@@ -1,13 +1,14 @@
 """The runs off each delivery, however a table divides them."""
 
 import re
+from collections.abc import Sequence
 
 import numpy as np
 
 from eigenscout.core.matches import Finding
 from eigenscout.sports.cricket.balltable.batch import Batch
 from eigenscout.sports.cricket.balltable.cells import Indices
-from eigenscout.sports.cricket.facts import Columns
+from eigenscout.sports.cricket.facts import Columns, run_starts
 from eigenscout.sports.cricket.rules import EXTRAS
 
 _SPELLINGS = {
@@ -42,6 +43,37 @@ def read_runs(batch: Batch) -> None:
     }
     batch.values |= runs | extras | {"non_boundary": batch.counts("non_boundary").clip(max=1)}
     _take_extras_from_the_batter(batch)
+
+
+def find_hidden_noballs(batch: Batch, balls_per_over: Sequence[int]) -> None:
+    """With one kind of extra to a row, a no-ball and its byes are written as byes, and leave the over too long.
+
+    No player's figures depend on which of an over's byes is taken for it.
+    """
+    if {"wides", "noballs"} <= batch.cells.keys():
+        return
+    values = batch.values
+    is_legal = (values["wides"] == 0) & (values["noballs"] == 0)
+    has_spare_run = (values["byes"] > 1) | (values["legbyes"] > 1) | (values["penalty"] > _FIXED_RUNS["penalty"])
+    starts = run_starts(values["key"] >> 16)
+    excess = np.add.reduceat(is_legal, starts, dtype=np.int32) - np.array(balls_per_over)[batch.match[starts]]
+    is_last = np.isin(np.append(starts[1:], len(batch)), np.append(run_starts(values["key"] >> 32), len(batch)))
+    rows = np.flatnonzero(is_legal & has_spare_run)
+    rows = rows[np.argsort(values["extra_runs"][rows] != 5, kind="stable")]  # a no-ball and four byes is the likeliest
+    for row, over in zip(rows.tolist(), (np.searchsorted(starts, rows, "right") - 1).tolist(), strict=True):
+        kind = max(("byes", "legbyes", "penalty"), key=lambda kind: values[kind][row])
+        place = f"row {values['row'][row]}: {values[kind][row]} runs as {kind}"
+        if excess[over] > 0 and kind != "penalty":
+            excess[over] -= 1
+            values[kind][row] -= 1
+            values["noballs"][row] = 1
+            note = Finding("hidden_noball", f"{place} leave the over a ball too long, so one is taken for a no-ball")
+        elif kind == "penalty" or (is_last[over] and values[kind][row] == 5):
+            detail = f"{place} count as a legal ball. If it was not one, give both kinds, as in 'noballs, byes'"
+            note = Finding("extras_type", detail)
+        else:
+            continue
+        batch.notes[int(batch.match[row])].append(note)
 
 
 def _by_type(batch: Batch, extra: Indices) -> Columns:

@@ -44,7 +44,7 @@ def read_wickets(batch: Batch, lineups: Sequence[Lineup]) -> dict[str, Any]:
             fielders.append(lineup.by_name[1 - side[at]].get(fielder, UNKNOWN) if fielder else UNKNOWN)
     player_out = np.array(players_out, np.int8)
     _check_who_is_out(batch, rows, kinds, player_out)
-    _work_out_the_unnamed(batch, rows, player_out)
+    _work_out_the_unnamed(batch, lineups, rows, player_out)
     return {
         "match": match,
         "innings": batch.values["innings"][rows],
@@ -85,7 +85,7 @@ def _check_who_is_out(batch: Batch, rows: Indices, kinds: Sequence[str], player_
         batch.reject(wrong, "player_out", "is neither the batter nor the non-striker. Correct the name", "players")
 
 
-def _work_out_the_unnamed(batch: Batch, rows: Indices, player_out: Indices) -> None:
+def _work_out_the_unnamed(batch: Batch, lineups: Sequence[Lineup], rows: Indices, player_out: Indices) -> None:
     """Either batter can be run out. Who bats on tells which it was, unless the innings ends first."""
     unnamed = np.flatnonzero(player_out == UNKNOWN).tolist()
     if not unnamed:
@@ -107,5 +107,10 @@ def _work_out_the_unnamed(batch: Batch, rows: Indices, player_out: Indices) -> N
         elif partners & later or len(set(batters[row + 1 : next_wicket].tolist())) == 2:
             player_out[at] = striker
         if player_out[at] == UNKNOWN:
-            detail = f"row {batch.values['row'][row]}: nothing shows which batter was out, so neither is charged"
-            batch.notes[int(batch.match[row])].append(Finding("player_out", f"{detail}. Name them under `player_out`"))
+            match = int(batch.match[row])
+            name = lineups[match].cards[striker][1] if striker != UNKNOWN else "the striker"
+            detail = (
+                f"row {batch.values['row'][row]}: nothing shows whether {name} or the other batter was out, so both "
+                "count as not out. Add a column for `player_out`, which only such rows need fill"
+            )
+            batch.notes[match].append(Finding("player_out", detail))
