@@ -87,11 +87,15 @@ def test_times_are_minutes_however_a_spreadsheet_has_taken_them(table_of):
     assert_allclose(table_of("Player,x\nA,59:30\nB,1:02:00\n").raw[:, 0], [59.5, 62])
 
 
-def test_a_percentage_is_read_as_it_is_shown(table_of):
-    table = table_of(workbook([0.452, "30.5%", 0.07, 12], ["0.0%", "General", "0%", '0"%"']))
-    assert (table.raw[:, 0].tolist(), table.features[0].unit) == ([45.2, 30.5, 7, 12], "%")
+def test_a_workbook_gives_the_number_that_it_holds(table_of):
+    assert table_of(workbook([0.452, 0.305], ["0.0%", "0%"])).raw[:, 0].tolist() == [0.452, 0.305]
+    assert table_of("Player,x\nA,45.2%\nB,30.5\nC,0\n").raw[:, 0].tolist() == [45.2, 30.5, 0]
+
+
+@pytest.mark.parametrize("cells", [[0.452, "30.5%", 0.07, 1.12], ["0.452", "30.5%"]])
+def test_fractions_among_percentages_are_refused(table_of, cells):
     with pytest.raises(InputError, match=r"row 2, column 'x': 0\.452 stands among percentages"):
-        table_of(workbook([0.452, "30.5%", 0.07]))
+        table_of(workbook(cells, ["0.0%"]))
 
 
 def test_a_short_row_is_refused_unless_it_is_known_to_lack_only_its_end(table_of):

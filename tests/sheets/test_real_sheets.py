@@ -95,6 +95,13 @@ def test_a_football_sheet_proposes_a_least_sample(real_data):
     assert sum(table.players["fitted"].to_pylist()) == (frame["minutes"] >= 300).sum()
 
 
+def test_a_sample_is_proposed_though_totals_outnumber_the_rates(real_data):
+    table = sheet_features("sheet", SheetModel(sheet=real_data / "sheets/fpl_players_raw.csv"))
+    [proposal] = [one.detail for one in table.findings if one.check == "small_samples"]
+    assert "expected_goals_per_90" in proposal
+    assert '--sample "minutes" --min-sample 300' in proposal
+
+
 def test_real_overs_give_the_published_economy(real_data):
     table = sheet_features("sheet", SheetModel(sheet=real_data / "sheets/IPL2025Bowlers.csv"))
     figures = dict(zip((feature.name for feature in table.features), table.raw.T, strict=True))

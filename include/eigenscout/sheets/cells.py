@@ -23,7 +23,6 @@ _INVISIBLE = {"\u00a0": " ", "\u202f": " ", "\u2009": " ", "\u200b": "", "\ufeff
 class Cells:
     text: pa.Array  # trimmed; "" where the cell is empty or is among `numbers`
     numbers: pa.Array | None = None  # what a workbook or a parquet file holds as a number; null elsewhere
-    has_percent_format: bool = False
 
     @classmethod
     def of_values(cls, values: Sequence[object]) -> Self:

@@ -50,8 +50,6 @@ class NumberReader:
         good = {shape for shape in shapes.counts if mark in marks_of(shape)}
         clocks = set(filter(is_clock, shapes.counts))
         percentages = {shape for shape in good if shape.endswith("%")}
-        if percentages and not column.cells.has_percent_format:
-            self._refuse_fractions(column, values)
         bad = shapes.mask({shape for shape in shapes.counts.keys() - good - clocks if not is_missing(shape)})
         if good:
             where = shapes.mask(good)
@@ -60,8 +58,10 @@ class NumberReader:
             where = shapes.mask(clocks)
             values[where] = parse_minutes(text.filter(where))
             bad |= where & np.isnan(values)
+        if percentages:
+            self._refuse_fractions(column, np.where(shapes.mask(percentages), 0, values))
         bad |= np.abs(values) > LARGEST
-        unit = "%" if percentages or column.cells.has_percent_format else "minutes" if clocks else ""
+        unit = "%" if percentages else "minutes" if clocks else ""
         # One NaN and one zero, so that equal numbers are equal bytes.
         return Numbers(np.where(bad | np.isnan(values), np.nan, values + 0.0), np.flatnonzero(bad).tolist(), unit)
 
@@ -88,14 +88,15 @@ class NumberReader:
                 text, values[as_mask(found)] = pc.if_else(found, "", text), value
         return text, values
 
-    def _refuse_fractions(self, column: SheetColumn, held: NDArray[np.float64]) -> None:
-        """Only an xlsx file says which of its numbers are shown as percentages."""
-        fractions = np.flatnonzero((held != 0) & (np.abs(held) <= 1))
-        if len(fractions) and not np.any(np.abs(held) > 1):
+    def _refuse_fractions(self, column: SheetColumn, unsigned: NDArray[np.float64]) -> None:
+        """A workbook holds 0.452 where it shows 45.2%, while the text 45.2% is read as 45.2."""
+        sizes = np.abs(unsigned)
+        fractions = np.flatnonzero((sizes > 0) & (sizes <= 1))
+        if len(fractions) and len(fractions) >= np.count_nonzero(sizes > 1):
             at = int(fractions[0])
             raise AmbiguityError(
                 f"{self._sheet.name}, {self._sheet.place(column, at)}: {column.text(at)} stands among percentages, and "
-                f"may mean {100 * held[at]:g}%. Format the whole column as percentages, and save it as xlsx or CSV."
+                f"may mean {100 * unsigned[at]:g}%. Write the whole column in one way."
             )
 
     def _decimal_mark(self, column: SheetColumn, shapes: Shapes) -> str:

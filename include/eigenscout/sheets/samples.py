@@ -1,7 +1,7 @@
 """How much each player of a sheet has played, and whether those who have played little shape the axes."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pyarrow as pa
@@ -11,7 +11,7 @@ from eigenscout.core.matches import Finding
 from eigenscout.sheets.cells import Positions
 from eigenscout.sheets.names import fold
 from eigenscout.sheets.numbers import NumberReader, holds_text
-from eigenscout.sheets.sheet import AmbiguityError, Sheet, SheetColumn
+from eigenscout.sheets.sheet import AmbiguityError, Sheet, SheetColumn, listing
 
 Floats = NDArray[np.float64]
 
@@ -39,7 +39,9 @@ def whole_samples(sizes: Floats) -> pa.Array:
     return pa.array(np.clip(sizes, 0, 2**62).round().astype(np.int64))
 
 
-def propose_sample(sheet: Sheet, reader: NumberReader, rows: Positions, value: Floats) -> Iterator[Finding]:
+def propose_sample(
+    sheet: Sheet, reader: NumberReader, rows: Positions, features: Sequence[str], value: Floats
+) -> Iterator[Finding]:
     """A rate from a few minutes can be extreme by chance, and the players furthest out pull the axes most."""
     if not (column := sample_column(sheet)):
         return
@@ -48,15 +50,29 @@ def propose_sample(sheet: Sheet, reader: NumberReader, rows: Positions, value: F
     except AmbiguityError:
         return  # the column is no feature, so nothing else needs it to be read
     least = float(f"{_SMALL * np.quantile(sample, 0.75):.1g}")
-    distance = sum(((column - column.mean()) / (column.std() or 1)) ** 2 for column in value.T)
-    count = min(_EXTREMES, len(sample) // 5)
-    furthest = sample[np.argsort(distance)[len(sample) - count :]]
-    small = furthest[furthest < least]
-    if len(small) and 3 * len(small) >= count:
+    if not (count := min(_EXTREMES, len(sample) // 5)):
+        return
+
+    def small_extremes(distance: Floats) -> Positions:
+        furthest = np.argpartition(distance, -count)[-count:]
+        return furthest[sample[furthest] < least]
+
+    # Among many totals, regulars are furthest out overall, though a few cameos may still decide each rate.
+    overall, decided = np.zeros(len(sample)), []
+    for feature, values in zip(features, value.T, strict=True):
+        overall += (distance := ((values - values.mean()) / (values.std() or 1)) ** 2)
+        small = small_extremes(distance)
+        if feature != header and 2 * distance[small[sample[small] > 0]].sum() > distance.sum():
+            decided.append(feature)
+    if 3 * len(small := small_extremes(overall)) >= count:
         who = f"{len(small)} of the {count} most extreme players have" if count > 1 else "the most extreme player has"
-        yield Finding(
-            "small_samples",
-            f"Small samples shape the axes: {who} {header} of {small.max():g} or less. To fit the others, and "
-            f'project these onto their axes, add --sample "{header}" --min-sample {least:g} '
-            "(in a config: `sample` and `min_sample`).",
-        )
+        sign = f"{who} {header} of {sample[small].max():g} or less"
+    elif decided:
+        sign = f"a few players with {header} under {least:g} make most of the variance of {listing(decided)}"
+    else:
+        return
+    yield Finding(
+        "small_samples",
+        f"Small samples shape the axes: {sign}. To fit the others, and project these onto their axes, "
+        f'add --sample "{header}" --min-sample {least:g} (in a config: `sample` and `min_sample`).',
+    )

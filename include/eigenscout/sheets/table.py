@@ -71,7 +71,7 @@ def sheet_features(name: str, model: SheetModel, storage_options: Mapping[str, A
         *_rows_left_out(sheet, keys, asides),
         *_units_converted(features),
         *_cells_filled_in(columns, raw, zeros),
-        *(() if sample else propose_sample(sheet, reader, rows, value)),
+        *(() if sample else propose_sample(sheet, reader, rows, [one.label for one in columns], value)),
     )
     return FeatureTable(
         name,

@@ -21,6 +21,7 @@ def draft(source, folder):
 
 
 def totals(config_file, columns):
+    config_file.write_text(config_file.read_text().replace("YYYY-MM-DD", "2022-09-08"))  # the NFL's first week
     with config_file.open("a", encoding="utf-8") as file:
         file.writelines(f'{name} = {{ sum = "{name}" }}\n' for name in columns)
     config = load_config(config_file)
@@ -42,8 +43,10 @@ def test_a_draft_elsewhere_finds_its_files_and_offers_features_that_work(tmp_pat
     file = draft("logs", Path("settings"))
     with pytest.raises(ConfigError, match="`features` is empty"):
         load_config(file)
+    with pytest.raises(ConfigError, match="the day of round 1"):
+        load_config(file)
 
-    settings, features = file.read_text().split("[models.players.features]")
+    settings, features = file.read_text().replace('"YYYY-MM-DD"', "2025-08-16").split("[models.players.features]")
     file.write_text(f"{settings}[models.players.features]{features.replace('# ', '')}")
     config = load_config(file)
     pipeline.run(config)

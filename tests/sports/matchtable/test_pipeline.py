@@ -104,7 +104,7 @@ def test_nightly_drops_and_a_correction_equal_a_rebuild(club, tmp_path):
     assert len(club.run(september=SEPTEMBER).added) == 6
     assert not club.run()
 
-    correction = FIRST.iloc[1:].assign(goals=1)
+    correction = FIRST.assign(goals=1)
     assert club.run(a_fix=correction).corrected == ("2025-01",)
     corrected = pd.concat([correction, SEASON.drop(FIRST.index)])
     assert_figures(club, corrected)

@@ -60,14 +60,24 @@ def numbered(*names, match=1):
     return "match,date,id,player,pts,ast\n" + "".join(rows)
 
 
-def test_ids_that_change_hands_stop_the_run(provider):
+@pytest.mark.parametrize("is_first_file_gone", [False, True])
+def test_ids_that_change_hands_stop_the_run(provider, is_first_file_gone):
     provider.columns |= {"player": "id", "name": "player"}
     first = numbered((1, "Rohit Sharma"), (2, "Mohit Sharma"), (3, "Ines Valdor"), (4, "Kemi Adisa"))
     second = numbered((2, "Rohit Sharma"), (1, "Mohit Sharma"), (3, "Ines Valdor"), (4, "Pavel Orlik"), match=2)
-    with pytest.raises(InputError, match=r"3 of the 4 player ids.*1 \(Mohit Sharma / Rohit Sharma\).*4 \(Kemi"):
-        provider.run(a=first, b=second)
-    provider.columns["player"], provider.settings["store"] = "player", "by name"
-    assert provider.run()["Rohit Sharma"] == 3
+    provider.run(a=first)
+    if is_first_file_gone:
+        (provider.folder / "in/a.csv").unlink()
+    with pytest.raises(InputError, match=r"3 of the 4 player ids.*1 \(Mohit Sharma / Rohit Sharma\).*by_name = true"):
+        provider.run(b=second)
+    provider.columns["by_name"] = True
+    assert provider.run() == {
+        "Rohit Sharma": 3,
+        "Mohit Sharma": 9,
+        "Ines Valdor": 15,
+        "Kemi Adisa": 10,
+        "Pavel Orlik": 11,
+    }
 
 
 def test_a_respelt_or_declared_name_keeps_its_player(provider):
@@ -195,11 +205,35 @@ def test_ids_that_have_lost_their_zeros(provider):
     assert sorted(points.values()) == [1, 2]
 
 
-def test_a_file_with_part_of_a_match(provider):
+@pytest.mark.parametrize(("file", "kept"), [("b", 12), ("b", 21), ("a", 21)])
+def test_a_file_with_part_of_a_match(provider, file, kept):
     rows = [f"1,2025-04-01,P{n},{n},{n % 3}\n" for n in range(22)]
     whole = provider.run(a=HEADER + "".join(rows))
-    assert provider.run(b=HEADER + "".join(rows[:12])) == whole == {f"P{n}": n for n in range(22)}
-    assert "had 22 players in a.csv, and has 12 of them here" in provider.said("quarantined")
+    assert provider.run(**{file: HEADER + "".join(rows[:kept])}) == whole == {f"P{n}": n for n in range(22)}
+    assert f"had 22 players in a.csv, and has {kept} of them here" in provider.said("quarantined")
+
+
+def test_a_player_may_give_way_to_another_but_not_to_an_unused_substitute(provider):
+    match = HEADER + week(1)
+    provider.run(a=match)
+    assert provider.run(b=match.replace("Ines,31,8", "Kemi,0,0")) == {"Orla": 11, "Tomas": 21, "Ines": 31}
+    assert provider.run(b=match.replace("Ines", "Kemi")) == {"Orla": 11, "Tomas": 21, "Kemi": 31}
+
+
+def test_fractions_in_one_file_and_percentages_in_another_stop_the_run(provider):
+    provider.run(a=HEADER + week(1, points=["45%", "60%", "112%"]))
+    pd.read_csv(io.StringIO(HEADER + week(2, points=[0.25, 0.5, 1.1]))).to_excel(
+        provider.folder / "in/b.xlsx", index=False
+    )
+    with pytest.raises(InputError, match=r"'pts' averages 0.617 in b.xlsx and 72.3 in a.csv"):
+        provider.run()
+    assert provider.run(a=HEADER + week(1, points=[0.45, 0.6, 1.12])) == pytest.approx(
+        {"Orla": 0.7, "Tomas": 1.1, "Ines": 2.22}
+    )
+
+
+def test_a_match_of_low_figures_is_not_taken_for_fractions(provider):
+    assert provider.run(a=HEADER + week(1, points=[2, 3, 9]), b=HEADER + week(2, points=[0.5, 0, 0.25]))["Orla"] == 2.5
 
 
 def test_an_id_and_a_figure_mended_in_one_save(provider):

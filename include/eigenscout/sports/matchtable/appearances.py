@@ -35,9 +35,9 @@ def identity(player: str) -> str:
     return bare_id(player) if re.search(r"\d", player) else plain_name(player)
 
 
-def player_keys(ids: pa.Array, names: pa.Array) -> pa.Array:
+def player_keys(ids: pa.Array, names: pa.Array, *, by_name: bool) -> pa.Array:
     """Each row's id or, where the provider has given the player none, the name."""
-    return pc.if_else(each_distinct(ids, is_placeholder_id, pa.bool_()), names, ids)
+    return names if by_name else pc.if_else(each_distinct(ids, is_placeholder_id, pa.bool_()), names, ids)
 
 
 def each_distinct(texts: pa.Array, function: Callable[[str], object], kind: pa.DataType | None = None) -> pa.Array:

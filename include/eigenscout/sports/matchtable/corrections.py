@@ -22,17 +22,17 @@ def outline_of(players: Sequence[str], lines: Sequence[int | None]) -> str:
 
 def objection(held: Match, new: Match) -> str | None:
     before, after = _marks(held), _marks(new)
-    kept = len({mark >> 8 for mark in before} & {mark >> 8 for mark in after})
+    kept = {mark >> 8 for mark in before} & {mark >> 8 for mark in after}
     played = {mark for mark in before if mark & 0xFF}
-    fewer = len(before) - len(after)
+    # A player may give way to another, as when a name is mended, but not to nobody or to an unused substitute.
+    left, joined = (sum(mark >> 8 not in kept for mark in marks if mark & 0xFF) for marks in (before, after))
     is_other_play = 2 * len(played & after) <= len(played)
     moved = abs((new.day - held.day).days)
     if (moved and is_other_play) or (moved > _LONGEST_MOVE and held.file != new.file):
         clash = f"is dated {new.day} here and was {held.day} in {held.file}{', with other figures' * is_other_play}"
         remedy = f"If they are two matches, correct the id, or add the date or the season to `match`, {_NEW_STORE}"
-    # One player may have been listed by mistake, and a match's own file may rename any number.
-    elif fewer > 1 or 4 * fewer >= len(before) or (2 * kept <= len(before) and held.file != new.file):
-        clash = f"had {len(before)} players in {held.file}, and has {kept} of them here"
+    elif len(after) < len(before) or left > joined or (2 * len(kept) <= len(before) and held.file != new.file):
+        clash = f"had {len(before)} players in {held.file}, and has {len(kept)} of them here"
         remedy = "A correction replaces the whole match: put all its rows in one file"
         remedy += "" if kept else f", or add the team to `match`, {_NEW_STORE}"
     else:

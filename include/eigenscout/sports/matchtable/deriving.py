@@ -39,7 +39,8 @@ _PLAY_DIGEST_LENGTH = 10  # they are compared only within a day
 def derive(reading: Reading, settings: MatchTable, used: UsedColumns) -> Reading:
     """Needs only the table of appearances, as any version of eigenscout stored it, and each match's id and day."""
     rows = reading.tables[APPEARANCES].cast(SCHEMA)
-    keys = player_keys(*(rows[name].cast(pa.string()).combine_chunks() for name in ("player_id", "player")))
+    ids, names = (rows[name].cast(pa.string()).combine_chunks() for name in ("player_id", "player"))
+    keys = player_keys(ids, names, by_name=settings.by_name)
     identities = each_distinct(keys, identity)
     order = np.lexsort((codes_of(identities), rows["match"].to_numpy()))
     rows, keys, identities = rows.take(order).combine_chunks(), keys.take(order), identities.take(order)

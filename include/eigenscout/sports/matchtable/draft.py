@@ -22,7 +22,7 @@ from eigenscout.sheets.reading import parse_sheet
 from eigenscout.sheets.samples import sample_column
 from eigenscout.sheets.sheet import AmbiguityError, Sheet, SheetColumn, listing
 from eigenscout.sports.matchtable.dating import number_in
-from eigenscout.sports.matchtable.settings import MatchTableSettings
+from eigenscout.sports.matchtable.settings import UNKNOWN_DAY, MatchTableSettings
 from eigenscout.sports.matchtable.sport import MatchTables
 
 _PLAYER_IDS = (*ID_HEADERS, "athlete id", "person id", "gsis id", "element")
@@ -119,10 +119,10 @@ def _match_key(
 
 
 def _rounds(round_: SheetColumn, season: SheetColumn | None) -> Iterator[str]:
-    years = [year for text in set(season.texts if season else ()) if 1800 <= (year := number_in(text) or 0) < 2200]
-    by_season = f", season = {_value([season])}" if season and years else ""
-    yield "# Check: the file has no dates. Set `first` to the real day of round 1, or as-of dates will be wrong."
-    yield f"rounds = {{ round = {_value([round_])}{by_season}, first = {min(years, default=2000)}-01-01, days = 7 }}"
+    has_years = season and any(1800 <= (number_in(text) or 0) < 2200 for text in set(season.texts))
+    by_season = f", season = {_value([season])}" if season and has_years else ""
+    yield "# The file has no dates. Fill in `first`, the day of round 1."
+    yield f'rounds = {{ round = {_value([round_])}{by_season}, first = "{UNKNOWN_DAY}", days = 7 }}'
 
 
 def _model(sheet: Sheet, keys: set[SheetColumn]) -> Iterator[str]:

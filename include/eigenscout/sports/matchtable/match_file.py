@@ -44,7 +44,7 @@ class MatchFile:
             self._days = dating.days_in_column(sheet, dated, settings)
         matches = dating.match_ids(key, dated, self._days).dictionary_encode()
         self._match_ids, self._match = matches.dictionary.to_pylist(), matches.indices.to_numpy().astype(np.int64)
-        self._keys = player_keys(self._ids, self._names)
+        self._keys = player_keys(self._ids, self._names, by_name=settings.by_name)
         # One number for each pair of match and player.
         self._appearance = self._match * len(sheet.rows) + codes_of(each_distinct(self._keys, identity))
         self._statistics = Statistics(sheet, settings, used, {*self._player, *named, *key, *filter(None, [dated])})
@@ -61,7 +61,7 @@ class MatchFile:
             self._leave_out(identical_rows(sheet, self._appearance.tolist()), "the same cells as an earlier row")
             self._leave_out(self._placeholder_rows(played), _PLACEHOLDER)
         self._check_days()  # first, since two matches under one id also repeat their players
-        self._check_players()
+        self._check_players(by_name=settings.by_name)
         self._blame(sorted(self._statistics.faults), "number", self._statistics.faults.__getitem__)
 
     def matches(self, first_position: int) -> tuple[list[Match], pa.Table]:
@@ -131,7 +131,7 @@ class MatchFile:
         plays_later = np.isin(self._appearance, self._appearance[~is_idle])
         return np.flatnonzero(self._kept & np.isin(match_day, match_day[is_idle & plays_later]))
 
-    def _check_players(self) -> None:
+    def _check_players(self, *, by_name: bool) -> None:
         sheet, column = self._sheet, self._player[0]
         has_no_id = as_mask(each_distinct(self._ids, is_placeholder_id, pa.bool_()))
         is_nameless = as_mask(pc.equal(self._keys, ""))
@@ -141,7 +141,7 @@ class MatchFile:
         # Going by the name here and by the id elsewhere would make two players of one.
         has_id_elsewhere = as_mask(pc.is_in(self._names, self._names.filter(~has_no_id)))
         self._blame(
-            np.flatnonzero(has_no_id & has_id_elsewhere),
+            np.flatnonzero(has_no_id & has_id_elsewhere & (not by_name)),
             "player",
             lambda at: f"{sheet.place(column, at)}: {self._names[at]} has an id in other rows. Fill it in here too",
         )
@@ -168,7 +168,7 @@ class MatchFile:
             lambda at: (
                 f"row {rows[at]}: the date {date.fromordinal(days[at])} differs from "
                 f"{date.fromordinal(days[first[at]])} in row {rows[first[at]]} of the same match. "
-                "If they are two matches, add the date or the season to `match`"
+                "If they are two matches, add the date or the season to `match`, in a new store"
             ),
         )
 

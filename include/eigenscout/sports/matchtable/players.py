@@ -77,8 +77,7 @@ def _refuse_reused_ids(changed: dict[str, list[str]], bearers: dict[str, set[str
         raise InputError(
             f"The names change under {len(reused):,} of the {players:,} player ids, so their totals would mix "
             f"different people: {_described(reused, 5)}. If the provider numbers its players afresh each season, "
-            "set `player` to the column of names, in a new store. "
-            "If a player has changed name, list the id in `renamed`."
+            "add `by_name = true` to [match_table]. If a player has changed name, list the id in `renamed`."
         )
 
 

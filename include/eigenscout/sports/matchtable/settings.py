@@ -4,7 +4,7 @@ import datetime
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from eigenscout.core.section import Location, ModelSettings, OneOrMany, Section, Text
 from eigenscout.core.settings import Settings
@@ -12,6 +12,7 @@ from eigenscout.sheets.names import bare_id
 from eigenscout.sheets.settings import Header, Notation
 
 ID_SEPARATOR = " / "  # between the columns that identify a match together
+UNKNOWN_DAY = "YYYY-MM-DD"  # in a draft, where a guess would date every match wrongly
 
 Headers = Annotated[OneOrMany[Header], Field(min_length=1)]
 
@@ -29,6 +30,13 @@ class Rounds(Section):
     days: int = Field(default=7, ge=1, le=366)  # from one round to the next
     season: Header | None = None  # a column of years, each of which starts again on the day and month of `first`
 
+    @field_validator("first", mode="before")
+    @classmethod
+    def _is_filled_in(cls, first: object) -> object:
+        if first == UNKNOWN_DAY:
+            raise ValueError(f'the files have no dates. Replace "{UNKNOWN_DAY}" with the day of round 1.')
+        return first
+
 
 class MatchTable(Notation):
     player: Headers  # several columns, such as first and second names, are joined
@@ -41,6 +49,13 @@ class MatchTable(Notation):
     optional: OneOrMany[Header] = ()  # columns that a model uses and a file may lack
     date_order: Literal["day-first", "month-first"] | None = None
     renamed: OneOrMany[Text] = ()  # the ids of players who have changed their names
+    by_name: bool = False  # whether players go by `name`, since their ids pass to others
+
+    @model_validator(mode="after")
+    def _has_names_to_go_by(self) -> Self:
+        if self.by_name and not self.name:
+            raise ValueError("`by_name` needs `name`, the column of names.")
+        return self
 
     @model_validator(mode="after")
     def _has_one_calendar(self) -> Self:

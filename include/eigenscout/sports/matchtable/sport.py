@@ -66,7 +66,7 @@ class MatchTables:
     @property
     def derivation_rules(self) -> str:
         code = [(resources.files("eigenscout") / module).read_text("utf-8") for module in _DERIVING_MODULES]
-        return digest(code, self._used, self._settings.overs, self._settings.balls_per_over)
+        return digest(code, self._used, self._settings.overs, self._settings.balls_per_over, self._settings.by_name)
 
     @property
     def checks(self) -> Mapping[str, Sequence[Check]]:

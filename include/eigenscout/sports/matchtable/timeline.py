@@ -19,6 +19,7 @@ from eigenscout.sheets.samples import whole_samples
 from eigenscout.sheets.sheet import listing
 from eigenscout.sports.matchtable.appearances import Floats
 from eigenscout.sports.matchtable.figures import StoredFigures
+from eigenscout.sports.matchtable.percentages import Percentages
 from eigenscout.sports.matchtable.players import Players
 from eigenscout.sports.matchtable.settings import Formula, MatchTable, TableModel
 
@@ -49,6 +50,8 @@ class TableTimeline:
         self._first_rows = np.searchsorted(stored.players["match"].to_numpy(), np.arange(len(matches) + 1))
         self._players, self._shown = Players(stored.players, settings.renamed), stored.players
         self._columns = stored.columns
+        plain = {name: values for name, values in self._columns.items() if not is_overs(name, settings)}
+        self._percentages = Percentages(plain, matches, self._first_rows)
         self._with_gaps = frozenset(name for name, values in self._columns.items() if np.isnan(values).any())
         if model.sample:
             self._sample = np.nan_to_num(self._columns[model.sample])
@@ -104,6 +107,7 @@ class TableTimeline:
 
     def _figures(self, day: date) -> _Figures:
         span = bisect_left(self._days, self.window_start(day)), bisect_right(self._days, day)
+        self._percentages.refuse_a_mix(slice(*span))
         rows = slice(*(int(self._first_rows[at]) for at in span))
         player = self._players.of_row[rows]
         present = np.bincount(player, minlength=len(self._players.ids)) > 0
