@@ -126,3 +126,13 @@ def test_an_r_file_that_is_cut_off_is_refused(real_data, tmp_path):
     (path := tmp_path / "players.rda").write_bytes((real_data / "player_meta.rda").read_bytes()[:5000])
     with pytest.raises(InputError, match="not a whole R data file"):
         load_players(str(path), {})
+
+
+def test_a_variant_that_may_be_another_players_name_is_not_published(tmp_path):
+    rows = ["a,Karn Sharma", "a,Karan Sharma", "a,K Sharma", "b,Karan Sunny Sharma", "b,Karan Sharma", "b,K Sharma"]
+    (register := tmp_path / "names.csv").write_text("\n".join(["identifier,name", *rows, "c,Tim Ash", "c,Timothy Ash"]))
+    assert {player: one.names for player, one in load_players(None, {}, [str(register)]).biographies.items()} == {
+        "a": ("Karn Sharma",),
+        "b": ("Karan Sharma", "Karan Sunny Sharma"),
+        "c": ("Tim Ash", "Timothy Ash"),
+    }

@@ -1,7 +1,7 @@
 """What Cricsheet's matches do not say of a player, from the players table and the Register. Unknown is unknown."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import date
@@ -12,7 +12,7 @@ import msgspec
 
 from eigenscout.core.digest import digest
 from eigenscout.errors import InputError
-from eigenscout.sheets.names import ID_HEADERS, padded_id
+from eigenscout.sheets.names import ID_HEADERS, name_words, padded_id
 from eigenscout.store.user_cache import cached
 from eigenscout.system.locations import StorageOptions, display
 from eigenscout.system.reading import read_bytes
@@ -74,6 +74,7 @@ def load_players(location: str | None, storage_options: StorageOptions, register
             _add_players_table(facts, *table)
         for file in filter(None, others):
             _add_register(facts, *file)
+        _drop_shared_variants(facts)
         return msgspec.msgpack.encode({player: _biography(facts[player]) for player in sorted(facts) if player})
 
     contents, names = zip(*(file or (None, None) for file in (table, *others)), strict=True)
@@ -132,6 +133,23 @@ def _add(facts: _Facts, written_ids: Sequence[str], fields: Sequence[tuple[str, 
         for ids, value in zip(spellings, values, strict=True):
             for player in ids if value not in (None, "", "NA") else ():  # R writes NA for what it does not know
                 facts[player][field].add(value)
+
+
+def _drop_shared_variants(facts: _Facts) -> None:
+    """A release does not know the people outside it, so it must not give a player what may be their name.
+
+    The Register also calls Karn Sharma "Karan Sharma", who is another man. A shared name stays only where the player's
+    other spellings bear out its first name, as Rohit Gurunath Sharma does for Rohit Sharma.
+    """
+    spellings = {player: {name: name_words(name) for name in one["names"]} for player, one in facts.items()}
+    ends = ({(words[0], words[-1]) for words in own.values() if words} for own in spellings.values())
+    bearers = Counter(pair for pairs in ends for pair in pairs)
+    for player, own in spellings.items():
+        written_out = [set(words) for name, words in own.items() if words and not name.split()[0].isupper()]
+        agreed = set.intersection(*written_out) if written_out else set()
+        facts[player]["names"] -= {
+            name for name, words in own.items() if len(words) == 2 and bearers[*words] > 1 and words[0] not in agreed
+        }
 
 
 def _biography(facts: dict[str, set[Any]]) -> Biography:
