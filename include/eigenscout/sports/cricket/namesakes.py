@@ -49,9 +49,14 @@ def _shared_names(matches: Sequence[Match], cards: pa.Table) -> Iterator[tuple[i
     is_joined = pa.array([match.origin == JOINED_BY_NAME for match in matches]).take(cards["match"])
     cards = cards.append_column("by_name", pc.or_(is_joined, pc.starts_with(cards["player_id"], NAME_PREFIX)))
     careers = cards.filter(pc.is_in(cards["player_id"], cards["player_id"].filter(cards["by_name"]).unique()))
+    appearances = list(zip(*careers.to_pydict().values(), strict=True))
+    certain: dict[str, set[str]] = defaultdict(set)  # each player's teams and competitions in sources with ids
+    for at, player_id, _, team, by_name in appearances:
+        if not by_name:
+            certain[player_id] |= {team, matches[at].competition}
     latest: dict[str, tuple[Match, str, bool]] = {}
     noted = set()
-    for at, player_id, name, team, by_name in zip(*careers.to_pydict().values(), strict=True):
+    for at, player_id, name, team, by_name in appearances:
         match = matches[at]
         before, team_before, was_by_name = latest.get(player_id, (match, team, by_name))
         latest[player_id] = match, team, by_name
@@ -59,12 +64,14 @@ def _shared_names(matches: Sequence[Match], cards: pa.Table) -> Iterator[tuple[i
             oddity = f"plays for {team} in {match.day.year}, having last played in {before.day.year}"
         elif team != team_before and (match.competition, match.season) == (before.competition, before.season):
             oddity = f"plays for both {team_before} and {team} in {match.season}"
+        elif by_name and certain[player_id] and certain[player_id].isdisjoint((team, match.competition)):
+            oddity = f"has never played for {team} or in {match.competition} in the sources that have ids"
         else:
             continue
         if (by_name or was_by_name) and (player_id, match.season) not in noted:
             noted.add((player_id, match.season))
             detail = (
-                f"{name} ({player_id}) is known only by name, and {oddity}. If the table gives two people this name, "
+                f"{name} ({player_id}) is known only by name, and {oddity}. If these are two people, "
                 "say who each is under `players` in [ball_table]"
             )
             yield at, Finding("shared_name", detail)

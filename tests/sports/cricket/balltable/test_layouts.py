@@ -278,6 +278,27 @@ def test_a_name_that_two_people_share_is_remarked_and_can_be_overruled(site, mat
         assert runs[ids[player]] == sum(card["runs"] for card in truth.rows("cards") if card["player"] == player)
 
 
+def test_a_club_player_who_is_joined_to_somebody_of_another_league_is_remarked(site, matches, league):
+    key = list(matches)[-1]
+    rows = [row | {"batting_team": f"Club {row['inning']}"} for row in layouts.kaggle_2024({key: matches[key]})]
+    site.put("deliveries.csv", as_csv([row | {"date": matches[key]["info"]["dates"][0]} for row in rows]))
+    register = site.put("people.csv", as_csv([{"identifier": one.id, "name": one.name} for one in league.players]))
+    site.settings |= {"sources": [site.drop, site.archive], "register": register}
+    site.settings["models"] = {"batting": {"min_balls": 40, "competition": COHORT["competition"]}}
+    site.run(dict(list(matches.items())[:-1]), ball_table=COHORT | {"competition": "Club Cup"})
+    remarks = [row["detail"] for row in site.table("quality").to_pylist() if row["check"] == "shared_name"]
+    assert any(rows[0]["batter"] in remark and "or in Club Cup" in remark for remark in remarks)
+
+
+def test_a_night_with_only_teams_that_women_have_too_is_of_the_ipl_if_they_are_men(site, matches):
+    key = next(iter(matches))
+    teams = {1: "Mumbai Indians", 2: "Delhi Capitals"}
+    rows = [row | {"batting_team": teams[row["innings"]]} for row in layouts.csv2({key: matches[key]})]
+    file = site.put("tonight.csv", as_csv(rows))
+    found = [Read(file, {"format": "T20", "gender": gender}).matches[key].competition for gender in ("male", "female")]
+    assert found == ["Indian Premier League", "Other T20 matches"]
+
+
 @pytest.mark.parametrize("cut", [3, 60, 170])
 def test_no_part_of_a_split_match_counts_until_it_is_whole(site, matches, cut):
     rows, last = layouts.csv2(matches), list(matches)[-1]
@@ -375,7 +396,7 @@ def test_a_slip_keeps_out_its_match_and_names_its_row(read, matches, truth, caus
     ours = read(rows)
     [rejection] = ours.rejections
     assert cause in rejection.detail
-    assert rejection.detail.startswith((f"row {row},", f"row {row}:"))
+    assert rejection.detail.startswith((f"row {row}, innings {rows[row - 2]['inning']},", f"row {row}:"))
     assert rejection.match_id == rows[row - 2]["match_id"]
     assert {key for key, _, _ in differences(ours.figures(), truth.figures())} == {rejection.match_id}
 

@@ -75,6 +75,13 @@ class Batch:
             self.reject(counts < 0, role, "is not a whole number from 0 to 99. Correct it")
         return counts.clip(min=0)
 
+    def place(self, row: int) -> str:
+        """A query's rows have no numbers that the user can look up, so the delivery is given too, as it is written."""
+        written = {role: self.cells[role].text(row) for role in ("innings", "over", "ball") if role in self.cells}
+        return ", ".join(
+            [f"row {self.values['row'][row]}", *(f"{role} {text[:12]}" for role, text in written.items() if text)]
+        )
+
     def reject(self, rows: Mask | Indices, role: str, cause: str, check: str = "cell") -> None:
         """Keep out the matches of these rows, each with the first such row of its own."""
         chosen = np.flatnonzero(rows) if rows.dtype == bool else rows
@@ -82,7 +89,7 @@ class Batch:
         for match, row in zip(matches.tolist(), chosen[firsts].tolist(), strict=True):
             text = self.cells[role].text(row)
             shown = repr(text[:60]) if text else "an empty cell"
-            place = f"row {self.values['row'][row]}, column '{self.layout.headers[role].strip()}'"
+            place = f"{self.place(row)}, column '{self.layout.headers[role].strip()}'"
             self.faults.setdefault(match, Finding(check, f"{place}: {shown} {cause}"))
 
     def tallies(self, role: str, groups: Indices, size: int) -> list[Counter[str]]:

@@ -59,11 +59,13 @@ def read_fixtures(
         except InputError as error:
             batch.faults |= dict.fromkeys(own, Finding("match_facts", str(error)))
             continue
-        ipl = {"competition": IPL, "gender": "male"} if are_ipl_teams(teams[number]) else {}
+        is_ipl = {male: are_ipl_teams(teams[number], male=male) for male in (False, True)}
         for at in own:
             beside = listed.get(batch.ids[at])
             said = {role: texts[at] for role, texts in on_rows.items()}
             said |= {role: text for role, text in beside.facts.items() if text or role not in said} if beside else {}
+            gender = _gender(said.get("gender") or settings.gender or options.get("gender", ""))
+            ipl = {"competition": IPL, "gender": "male"} if is_ipl[gender == "male"] else {}
             try:
                 played = _days(beside, [tallies[at] for tallies in dates], days, first_rows[at])
                 match = _header(batch.ids[at], part.file.name, played, _completed(said, declared, ipl, options))
@@ -73,6 +75,10 @@ def read_fixtures(
                 named = tuple(filter(None, (said.get("team_1"), said.get("team_2"))))
                 fixtures[at] = Fixture(match, _facts(match, said), named, beside)
     return fixtures
+
+
+def _gender(written: str) -> str:
+    return _GENDERS.get(written.lower(), written.lower())
 
 
 def _days(listed: Listed | None, on_rows: list[Counter[str]], days: dict[str, date | None], row: int) -> list[date]:
@@ -116,7 +122,6 @@ def _header(match_id: str, file: str, dates: list[date], known: dict[str, str]) 
     season = label_of(known.get("season", "")) or str(dates[0].year)
     if label := _SEASON.fullmatch(season):
         season = "/".join(filter(None, label.groups()))
-    gender = known["gender"].lower()
     match = header(
         match_id,
         file,
@@ -124,7 +129,7 @@ def _header(match_id: str, file: str, dates: list[date], known: dict[str, str]) 
         competition=known["competition"],
         season=IPL_SEASONS.get(season, season) if known["competition"] == IPL else season,
         match_format=match_format,
-        gender=_GENDERS.get(gender, gender),
+        gender=_gender(known["gender"]),
     )
     return replace(match, international=known.get("team_type", "").lower() == "international")
 

@@ -26,7 +26,7 @@ _IPL_TEAMS = _ALSO_IN_THE_WPL | {
 }
 
 
-def are_ipl_teams(teams: Collection[str]) -> bool:
-    """Whether a table with these teams can only be of the men's IPL."""
+def are_ipl_teams(teams: Collection[str], *, male: bool = False) -> bool:
+    """Whether a table with these teams can only be of the IPL. Unless they are `male`, some may be women's."""
     names = set(map(plain_name, teams))
-    return names <= _IPL_TEAMS and not names <= _ALSO_IN_THE_WPL
+    return names <= _IPL_TEAMS and (male or not names <= _ALSO_IN_THE_WPL)

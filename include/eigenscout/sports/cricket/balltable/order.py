@@ -61,12 +61,11 @@ def refuse_continuations(batch: Batch) -> None:
     """Keep out the later part of a match. How far it reaches shows that an earlier part, elsewhere, is not whole."""
     edges = edges_of_matches(batch.match, len(batch.ids))
     batch.reaches = (batch.values["key"][edges[1:] - 1] & (1 << 40) - 1).tolist()
-    innings, over, ball, row = (batch.values[name][edges[:-1]] for name in ("innings", "over", "ball", "row"))
+    innings, over, ball = (batch.values[name][edges[:-1]] for name in ("innings", "over", "ball"))
     for at in np.flatnonzero((innings > 1) | (over > 0) | (ball > 1)).tolist():
-        start = f"innings {innings[at] % FLAGGED_SUPER_OVER}, over {over[at]}.{ball[at]}"
         detail = (
-            f"row {row[at]}: the match begins at {start}. "
-            "Put back the earlier deliveries, so that the whole match is in one file"
+            f"{batch.place(edges[at])}: the match has no delivery before this. "
+            "Put them back, so that the whole match is in one file"
         )
         batch.faults.setdefault(at, Finding(CONTINUATION, detail))
 
@@ -90,7 +89,8 @@ def drop_repeats(batch: Batch, balls_per_over: Sequence[int]) -> None:
             keep[kept] = True
     repeats = np.flatnonzero(~keep)
     for first, end in pairwise([*run_starts(batch.match[repeats]), len(repeats)]):
-        row = batch.values["row"][repeats[first]]
-        detail = f"rows that repeat another are counted once ({end - first}, the first at row {row})"
+        detail = (
+            f"rows that repeat another are counted once ({end - first}, the first at {batch.place(repeats[first])})"
+        )
         batch.notes[int(batch.match[repeats[first]])].append(Finding("repeated_rows", detail))
     batch.take(np.flatnonzero(keep))

@@ -62,7 +62,7 @@ def find_hidden_noballs(batch: Batch, balls_per_over: Sequence[int]) -> None:
     rows = rows[np.argsort(values["extra_runs"][rows] != 5, kind="stable")]  # a no-ball and four byes is the likeliest
     for row, over in zip(rows.tolist(), (np.searchsorted(starts, rows, "right") - 1).tolist(), strict=True):
         kind = max(("byes", "legbyes", "penalty"), key=lambda kind: values[kind][row])
-        place = f"row {values['row'][row]}: {values[kind][row]} runs as {kind}"
+        place = f"{batch.place(row)}: {values[kind][row]} runs as {kind}"
         if excess[over] > 0 and kind != "penalty":
             excess[over] -= 1
             values[kind][row] -= 1

@@ -110,7 +110,7 @@ def _work_out_the_unnamed(batch: Batch, lineups: Sequence[Lineup], rows: Indices
             match = int(batch.match[row])
             name = lineups[match].cards[striker][1] if striker != UNKNOWN else "the striker"
             detail = (
-                f"row {batch.values['row'][row]}: nothing shows whether {name} or the other batter was out, so both "
+                f"{batch.place(row)}: nothing shows whether {name} or the other batter was out, so both "
                 "count as not out. Add a column for `player_out`, which only such rows need fill"
             )
             batch.notes[match].append(Finding("player_out", detail))
