@@ -3,6 +3,7 @@
 EIGENSCOUT_TEST_DATA=... python -m tests.benchmarks.accuracy
 """
 
+import numpy as np
 import pandas as pd
 
 from eigenscout.sports.cricket.features.catalogue import CATALOGUE
@@ -66,9 +67,10 @@ def report(held_out):
         rows[figure] = means.to_dict() | {"cases": len(cases)}
     show("Fringe players, with under 60 balls: the means, weighted by next season's balls", rows)
 
+    newcomers = {"scorecard": held_out.newcomers(**UNTOUCHED), "value": held_out.newcomers()}
     rows = {}
-    for name, settings in {"scorecard": UNTOUCHED, "value": {}}.items():
-        cases = held_out.newcomers(**settings)
+    for name, everyone in newcomers.items():
+        cases = everyone[everyone.balls >= 60]
         error = cases.estimate - cases.outcome
         rows[name] = {
             "r": correlation(cases),
@@ -76,7 +78,19 @@ def report(held_out):
             "bias": error.mean(),
             "cases": len(cases),
         }
-    show("Batters new to the IPL: strike rate from other leagues, against the first season", rows)
+    show("Batters new to the IPL: strike rate from other leagues, against a first season of 60 balls", rows)
+
+    # A newcomer who starts badly is dropped, so those who reach 60 balls beat any fair forecast.
+    rows = {
+        f"{name}, {period}": {
+            "bias": np.average(cases.estimate - cases.outcome, weights=cases.balls),
+            "the IPL's own rise": np.average(cases.rise, weights=cases.balls),
+            "cases": len(cases),
+        }
+        for name, everyone in newcomers.items()
+        for period, cases in periods(everyone).items()
+    }
+    show("The same for every newcomer, weighted by the first season's balls", rows)
 
     for kind in CATALOGUE:
         rows = {year: summarize_map(held_out.table(kind, year)) for year in range(2010, 2027)}

@@ -115,18 +115,20 @@ class HeldOut:
         return pd.concat(found)
 
     def newcomers(self, **settings):
-        """Batters with 100 balls elsewhere and 60 in a first IPL season, as estimated on the eve of that season."""
-        timeline, seasons, found = (
-            self.timeline("batting", other_leagues="all", **settings),
-            self.seasons["batting"],
-            [],
-        )
+        """Batters with 100 balls elsewhere, as estimated on the eve of a first IPL season.
+
+        `rise` is how much faster the whole IPL scored in that season than in the one before.
+        """
+        timeline, seasons = self.timeline("batting", other_leagues="all", **settings), self.seasons["batting"]
+        totals, found = seasons.groupby("year").sum(), []
+        rise = (100 * totals.runs / totals.balls).diff()
         for year in WINDOW_ENDS:
             eve = min(match.day for match in self.matches if match.day.year == year + 1) - pd.Timedelta(days=1)
             known, season = frame(timeline.table(eve)), seasons.loc[year + 1]
             fresh = ~season.index.isin(seasons.loc[:year].index.get_level_values("id"))
-            season = season[fresh & (season.balls >= 60) & (known.balls.reindex(season.index) >= 100)]
-            found.append(season.assign(estimate=known.strike_rate, outcome=100 * season.runs / season.balls, year=year))
+            season = season[fresh & (season.balls > 0) & (known.balls.reindex(season.index) >= 100)]
+            outcome = 100 * season.runs / season.balls
+            found.append(season.assign(estimate=known.strike_rate, outcome=outcome, year=year, rise=rise[year + 1]))
         return pd.concat(found).dropna(subset="outcome")
 
 

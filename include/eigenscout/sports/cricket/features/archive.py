@@ -12,7 +12,7 @@ from eigenscout.sports.cricket.cohorts import other_leagues_of
 from eigenscout.sports.cricket.features.discipline import DISCIPLINES
 from eigenscout.sports.cricket.features.par import YearTotals, total_year
 from eigenscout.sports.cricket.features.spells import Year, read_years
-from eigenscout.sports.cricket.seasons import season_years
+from eigenscout.sports.cricket.seasons import match_years
 from eigenscout.sports.cricket.settings import CricketModel
 
 EVIDENCE_YEARS = 7  # with `recency`, a player's record counts this far back even if the window is shorter
@@ -26,11 +26,11 @@ class Archive:
         self.other_leagues = other_leagues_of(model, cohort, matches)
         leagues = (cohort, *self.other_leagues.values())
         self.matches = [match for match in matches if any(league.holds(match) for league in leagues)]
-        year_of = season_years(matches)
+        year_of = dict(zip((match.digest for match in matches), match_years(matches), strict=True))
         self._by_year: dict[int, list[Match]] = defaultdict(list)
         self._cohort_opens: dict[int, date] = {}
         for match in self.matches:
-            year = year_of[match.competition, match.season]
+            year = year_of[match.digest]
             self._by_year[year].append(match)
             if year not in self._cohort_opens and cohort.holds(match):
                 self._cohort_opens[year] = match.day

@@ -38,8 +38,7 @@ def _strike_rate(name: str, title: str, where: str, split: str, high: str, low: 
 def _economy(name: str, title: str, where: str, split: str, high: str, low: str) -> Rate:
     description = f"Runs off the bat, wides and no-balls conceded per six legal balls{where}."
     rate = Rate(name, title, "runs per 6 balls", description, high, low, "economy", count="runs", scale=6, split=split)
-    # A bowler's economy against either hand is a near copy of the overall one, and would count it again.
-    return replace(rate, default=split not in ("left", "right"))
+    return replace(rate, default=split == "all")
 
 
 def _share(phase: str, title: str, verb: str, high: str, low: str, *, default: bool = True) -> Share:
@@ -85,6 +84,7 @@ _BATTING = (
          "sixes off spin", "few sixes off spin", "hitting", count="sixes", split="spin", default=False),
 )
 
+# The default features are those whose reliability is 0.5 or more, on average over the IPL's windows up to 2019.
 _BOWLING = (
     _economy("economy", "Economy", "", "all", "expensive", "economical"),
     _economy("powerplay_economy", "Powerplay economy", " in the powerplay", "powerplay",
@@ -100,7 +100,7 @@ _BOWLING = (
     Rate("boundary_pct", "Boundary %", "% of balls", "Fours and sixes conceded per 100 legal balls.",
          "leaks boundaries", "hard to hit", "hitting", count="boundaries"),
     Rate("extras_pct", "Extras %", "runs per 100 balls", "Runs in wides and no-balls per 100 legal balls.",
-         "wayward", "accurate", "extras", count="extras", default=False),
+         "wayward", "accurate", "extras", count="extras"),
     _share("powerplay", "Powerplay share", "bowled", "new ball", "old ball"),
     _share("middle", "Middle-overs share", "bowled", "middle overs", "new ball and death"),
     _share("death", "Death share", "bowled", "death overs", "bowls early"),
@@ -134,15 +134,16 @@ def _rates(kind: str, **weights: float) -> dict[str, float]:
     return {rate.name: weights[rate.count] for rate in rates if rate.count in weights}
 
 
-# PC1 points to the better player, and PC2 to the one who is used at the end of an innings or at both ends.
+# A batting map points to the faster scorer, then to the finisher. A bowling map points to the middle overs, where
+# runs come slowest, then to the tighter bowler: so an axis that mixes the two still points to economy.
 CONVENTIONS = {
     "batting": Convention(
         (_rates("batting", runs=1, boundaries=1, sixes=1), {"death_share": 1, "powerplay_share": -1})
     ),
     "bowling": Convention(
         (
-            _rates("bowling", runs=-1, boundaries=-1, sixes=-1, dots=1),
-            {"death_share": 1, "powerplay_share": 1, "middle_share": -1},
+            {"middle_share": 1, "powerplay_share": -1, "death_share": -1},
+            _rates("bowling", runs=-1, boundaries=-1, sixes=-1, extras=-1, dots=1),
         )
     ),
 }

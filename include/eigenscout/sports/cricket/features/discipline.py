@@ -35,6 +35,9 @@ class Discipline:
     # The covariance of players' lasting rates above par in the IPL up to 2020, in thousandths of one ball's variance,
     # once the counts are whitened by their Cholesky factor. It stands in until a cohort has years enough of its own.
     talent: tuple[tuple[float, ...], ...]
+    # How a player's rates above par move in a year, as a part of the cohort's rates, in the IPL up to 2019.
+    # Each year's batters outhit the last's, so an old record flatters. Bowlers' forecasts gain nothing from this.
+    drift: Mapping[str, float]
     specialism: float  # the variance between one player's splits, as a multiple of that between players
     run_value: int  # what a run is worth to the player's team
     roles: Callable[[Habits], list[str]]
@@ -70,6 +73,7 @@ DISCIPLINES = {
             (1.3, 3.3, -1.2, 2.9, -0.6),
             (1.3, -0.5, 0.6, -0.6, 2.1),
         ),
+        drift={"runs": -0.0085, "dots": 0.005, "boundaries": -0.0125, "sixes": -0.03},
         specialism=0.6,
         run_value=1,
         roles=batting_roles,
@@ -102,6 +106,7 @@ DISCIPLINES = {
             (0.1, 0.2, -0.2, -0.9, 0.9, -0.1),
             (0.6, -0.4, -0.2, 0.8, -0.1, 0.6),
         ),
+        drift={},
         specialism=0.2,
         run_value=-1,
         roles=bowling_roles,

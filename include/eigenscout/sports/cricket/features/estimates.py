@@ -1,7 +1,7 @@
 """What to expect of each player per ball: par for the way in which the player is used, plus skill."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -49,6 +49,9 @@ class Estimates:
 
         standing = np.column_stack([STYLE_SCALE * style, FRINGE_SCALE * np.exp(-record.matches / FRINGE_MATCHES)])
         skills = shrink_skills(record, discipline.makeshift(usage.position, usage.workload), standing, discipline)
+        if model.recency:
+            drift = self.cohort_rates * [discipline.drift.get(name, 0) for name in discipline.counts]
+            skills = replace(skills, above_par=skills.above_par + record.staleness[:, None, None] * drift)
 
         balls = record.balls[:, OVERALL]
         shown = np.maximum(balls / (balls + PHASED_IN_BALLS), np.interp(usage.position, LOWER_ORDER, (0, 1)))

@@ -6,14 +6,17 @@ from dataclasses import dataclass
 import numpy as np
 
 from eigenscout.sports.cricket.features.arrays import COHORT, ELSEWHERE, OVERALL, SPLITS, Flags, Floats, ratio
-from eigenscout.sports.cricket.features.leagues import league_levels
+from eigenscout.sports.cricket.features.discipline import DISCIPLINES
+from eigenscout.sports.cricket.features.leagues import Levels, league_levels
 from eigenscout.sports.cricket.features.par import YearTotals
 from eigenscout.sports.cricket.features.pool import Pool, Weights
 from eigenscout.sports.cricket.settings import CricketModel
 
-# The weight of a year against the one after it. How a player is used changes faster than how good the player is.
+# The weight of a year against the one after it. How a player is used changes faster than how good the player is,
+# and one year is nearly enough to tell a whole league's level of scoring.
 SKILL_FADE = 0.7
 USAGE_FADE = 0.4
+SCORING_FADE = 0.2
 LEAGUE_BALLS = 10  # with fewer in a split, a player's leagues are taken to differ there as they do overall
 # The weight of a ball in another league against one in the cohort. Other teams use a player in other ways.
 ELSEWHERE_WEIGHT, ELSEWHERE_USAGE_WEIGHT = 0.7, 0.15
@@ -37,13 +40,15 @@ class Performance:
     effective_balls: Floats  # (players, splits): as many equally weighted balls would hold as much luck
     above_par: Floats  # (players, splits, counts), in the cohort's terms
     matches: Floats  # (players,)
+    staleness: Floats  # (players,): by how many years the player's balls are older than all players', on average
     level: Floats  # (players, counts): what was added per ball for the strength of the player's leagues
+    peers: Floats  # (players, counts): above par per ball, for an ordinary player of the player's strongest leagues
     ball_covariance: Floats  # (counts, counts)
 
 
 @dataclass(frozen=True)
 class Usage:
-    """Sums and means weighted by USAGE_FADE."""
+    """Sums and means weighted by USAGE_FADE or, for the cohort's and its leagues' rates, by SCORING_FADE."""
 
     balls: Floats  # (players, splits)
     context: Floats  # (players, splits, counts): what the player's situations added to par
@@ -78,32 +83,42 @@ class Evidence:
 
 def gather(years: Mapping[int, YearTotals], window_start: int, model: CricketModel) -> Evidence:
     pool = Pool(years, window_start)
-    skill, usage = (pool.fading(fade if model.recency else 1.0) for fade in (SKILL_FADE, USAGE_FADE))
+    fades = (SKILL_FADE, USAGE_FADE, SCORING_FADE)
+    skill, lately, scoring = (pool.fading(fade if model.recency else 1.0) for fade in fades)
     visitor = pool.sum("innings", pool.window)[:, COHORT] == 0
     own = np.arange(len(visitor)), np.where(visitor, ELSEWHERE, COHORT)
     balls, counts = pool.sum("balls", pool.window) @ SPLITS.T, SPLITS @ pool.sum("counts", pool.window)
     scorecard = Scorecard(balls[own], counts[own])
     elsewhere = Scorecard(balls.sum(axis=1) - scorecard.balls, counts.sum(axis=1) - scorecard.counts)
     above_par = SPLITS @ pool.sum("above_par", skill)
-    levels = league_levels(pool, skill, above_par[:, :, OVERALL].sum(axis=1)) * model.adjust
+    discipline = DISCIPLINES[model.kind]
+    worth = discipline.run_value * np.equal(discipline.counts, "runs")
+    levels = league_levels(pool, skill, above_par[:, :, OVERALL].sum(axis=1), worth)
+    if not model.adjust:
+        levels = Levels(0 * levels.played, 0 * levels.peers)
     performance = _performance(pool, skill, above_par, levels)
-    return Evidence(pool.ids, visitor, scorecard, elsewhere, performance, _usage(pool, usage, visitor, levels), pool)
+    usage = _usage(pool, lately, scoring, visitor, levels)
+    return Evidence(pool.ids, visitor, scorecard, elsewhere, performance, usage, pool)
 
 
-def _performance(pool: Pool, weights: Weights, above_par: Floats, levels: Floats) -> Performance:
-    """`above_par` is (players, sides, splits, counts), and `levels` is (players, sides, counts)."""
+def _performance(pool: Pool, weights: Weights, above_par: Floats, levels: Levels) -> Performance:
+    """`above_par` is (players, sides, splits, counts)."""
     relevance = np.array([1, ELSEWHERE_WEIGHT])
     by_side = relevance[:, None] * pool.sum("balls", weights) @ SPLITS.T
     balls = by_side.sum(axis=1)
     squared = relevance**2 @ pool.sum("balls", {year: weight**2 for year, weight in weights.items()}) @ SPLITS.T
-    level = ratio((levels * by_side[..., OVERALL, None]).sum(axis=1), balls[:, OVERALL, None])
+    level = ratio((levels.played * by_side[..., OVERALL, None]).sum(axis=1), balls[:, OVERALL, None])
     yearly_balls = pool.by_year("balls")
+    weighted, years = yearly_balls * [weights[year] for year in pool.years], np.array(list(pool.years))
+    typical_year = ratio(weighted.sum(axis=0) @ years, weighted.sum())
     return Performance(
         balls=balls,
         effective_balls=ratio(balls**2, squared),
         above_par=np.einsum("e,pesc->psc", relevance, above_par) + balls[..., None] * level[:, None],
         level=level,
+        peers=levels.peers,
         matches=pool.sum("matches", weights).sum(axis=1),
+        staleness=ratio(weighted @ (typical_year - years), weighted.sum(axis=1)),
         yearly_balls=yearly_balls,
         yearly_rates=ratio(pool.by_year("above_par"), yearly_balls[..., None]) + level[:, None],
         ball_covariance=ratio(
@@ -112,7 +127,7 @@ def _performance(pool: Pool, weights: Weights, above_par: Floats, levels: Floats
     )
 
 
-def _usage(pool: Pool, weights: Weights, visitor: Flags, levels: Floats) -> Usage:
+def _usage(pool: Pool, weights: Weights, scoring: Weights, visitor: Flags, levels: Levels) -> Usage:
     relevance = np.where(visitor[:, None], [0, 1], [1, ELSEWHERE_USAGE_WEIGHT])
 
     def own(field: str) -> Floats:
@@ -121,19 +136,19 @@ def _usage(pool: Pool, weights: Weights, visitor: Flags, levels: Floats) -> Usag
     balls, matches, innings = own("balls") @ SPLITS.T, own("matches"), own("innings")
     overall = balls[:, OVERALL]
     balls_per_match = ratio(overall, matches)
-    league_par = SPLITS @ pool.sum("league_par", weights)[:, COHORT]
-    cohort_balls = SPLITS @ pool.sum("balls", weights)[:, COHORT, :, None]
+    league_par = SPLITS @ pool.sum("league_par", scoring)[:, COHORT]
+    cohort_balls = SPLITS @ pool.sum("balls", scoring)[:, COHORT, :, None]
     in_all = ratio(league_par[:, OVERALL, None], cohort_balls[:, OVERALL, None])
     return Usage(
         balls=balls,
         context=SPLITS @ own("context"),
         league_par=(league_par + LEAGUE_BALLS * in_all) / (cohort_balls + LEAGUE_BALLS) * ~visitor[:, None, None],
-        level=levels[:, COHORT] * ~visitor[:, None],
+        level=levels.played[:, COHORT] * ~visitor[:, None],
         matches=matches,
         innings=innings,
         balls_per_match=balls_per_match,
         workload=ratio(balls_per_match, ratio(balls_per_match @ overall, overall.sum())),
         position=ratio(own("position"), innings),
-        cohort_balls=pool.cohort_sum("balls", weights),
-        cohort_counts=pool.cohort_sum("counts", weights),
+        cohort_balls=pool.cohort_sum("balls", scoring),
+        cohort_counts=pool.cohort_sum("counts", scoring),
     )

@@ -1,5 +1,7 @@
 """How strong each league is, from the players who appear in more than one."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from eigenscout.sports.cricket.features.arrays import COHORT, SIDES, Floats, Groups, ratio
@@ -9,14 +11,25 @@ from eigenscout.sports.cricket.features.pool import Pool, Weights
 LINK_BALLS = 10
 # Players move up after a lucky run and down after an unlucky one, so their figures overstate the gap between leagues.
 GAP_BELIEVED = 0.7
+# Whoever is picked for a strong league is no worse for also playing in weak ones. So a player's peers are those of
+# the strongest leagues in which the player has had this many balls.
+PEER_BALLS = 100
 
 
-def league_levels(pool: Pool, weights: Weights, above_par: Floats) -> Floats:
-    """What to add per ball to put the (players, counts) sums `above_par` in the cohort's terms, on each side."""
+@dataclass(frozen=True)
+class Levels:
+    """How far above the cohort's par per ball a league's ordinary player is, averaged over each player's leagues."""
+
+    played: Floats  # (players, sides, counts): over all the player's balls
+    peers: Floats  # (players, counts): over the player's PEER_BALLS in the strongest leagues
+
+
+def league_levels(pool: Pool, weights: Weights, above_par: Floats, worth: Floats) -> Levels:
+    """`above_par` is (players, counts) sums, and `worth` is the (counts,) direction in which a player is better."""
     players, counts = above_par.shape
     names = sorted({league for totals in pool.years.values() for league in totals.year.leagues})
     if len(names) < 2:
-        return np.zeros((players, len(SIDES), counts))
+        return Levels(np.zeros((players, len(SIDES), counts)), np.zeros((players, counts)))
     balls, league_above_par = np.zeros((players + 1, len(SIDES), len(names))), np.zeros((len(names), counts))
     for year, totals in pool.years.items():
         cards = totals.year.cards
@@ -26,8 +39,18 @@ def league_levels(pool: Pool, weights: Weights, above_par: Floats) -> Floats:
     balls = balls[:-1]  # without the players who have left
     ease = league_ease(balls.sum(axis=1), above_par, league_above_par)
     cohort = balls[:, COHORT].sum(axis=0)
-    ease -= ratio(cohort @ ease, cohort.sum())
-    return -GAP_BELIEVED * ratio(balls @ ease, balls.sum(axis=2, keepdims=True))
+    level = GAP_BELIEVED * (ratio(cohort @ ease, cohort.sum()) - ease)
+    strongest_first = np.argsort(-level @ worth)
+    by_strength, ranked_level = balls.sum(axis=1)[:, strongest_first], level[strongest_first]
+    hardest = np.diff(by_strength.cumsum(axis=1).clip(max=PEER_BALLS), prepend=0)
+    peers = _mean(ranked_level, hardest)
+    # Guests from stronger leagues lift a league's average, so those who go no higher are below it.
+    lift = _mean(peers, by_strength.T) - ranked_level
+    return Levels(_mean(level, balls), peers - _mean(lift, hardest))
+
+
+def _mean(rows: Floats, weights: Floats) -> Floats:
+    return ratio(weights @ rows, weights.sum(axis=-1, keepdims=True))
 
 
 def league_ease(balls: Floats, player_above_par: Floats, league_above_par: Floats) -> Floats:

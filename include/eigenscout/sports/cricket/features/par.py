@@ -37,6 +37,7 @@ CIRCUMSTANCES, RECURRING = ("wickets_down", "chase", "opponent", "venue", "match
 @dataclass(frozen=True)
 class YearTotals:
     year: Year
+    cohort_matches: int
     balls: Floats  # (players, sides, cells)
     counts: Floats  # (players, sides, cells, counts)
     above_par: Floats  # (players, sides, cells, counts)
@@ -79,6 +80,7 @@ def total_year(year: Year, *, adjust: bool) -> YearTotals:
     by_card = Groups(spells.card, len(cards.match))
     return YearTotals(
         year=year,
+        cohort_matches=int(np.count_nonzero(np.bincount(cards.match[cards.side == COHORT]))),
         balls=by_cell.sum(balls).reshape(*shape, CELLS),
         counts=by_cell.sum(counts).reshape(*shape, CELLS, -1),
         above_par=by_cell.sum(above_par).reshape(*shape, CELLS, -1),

@@ -25,10 +25,10 @@ class Pool:
         self.rows = {year: np.array([row_of.get(player, -1) for player in one.year.ids]) for year, one in years.items()}
 
     def fading(self, fade: float) -> Weights:
-        """Earlier years fade as the latest is played, so that nothing jumps on its first night."""
+        """Earlier years fade as the cohort plays the latest, so that nothing jumps on its first night."""
         *earlier, latest = self.years
-        matches = [totals.year.cards.match[-1] + 1 for totals in self.years.values()]
-        unplayed = max(1 - matches[-1] / matches[-2], 0) if earlier else 0
+        *_, before, so_far = 0, *(totals.cohort_matches for totals in self.years.values())
+        unplayed = max(1 - so_far / before, 0) if before else 0
         return {year: fade ** (latest - year - unplayed) for year in earlier} | {latest: 1.0}
 
     def sum(self, field: str, weights: Weights) -> Floats:

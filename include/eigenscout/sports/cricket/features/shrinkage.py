@@ -57,7 +57,7 @@ def shrink_skills(record: Performance, makeshift: Floats, standing: Floats, disc
     covariates = np.column_stack([makeshift, standing])
     # Ball for ball, because a player's own mean is biased: a run of bad luck is what ends a short career.
     prior_mean, slopes = regress(observed[:, OVERALL] - record.level, covariates, balls[:, 0], COVARIATE_BALLS)
-    prior_mean += record.level  # other things equal, a player is typical of the player's own leagues
+    prior_mean += record.peers  # other things equal, a player is typical of the player's strongest leagues
     to_skills, variance = _talent(record, prior_mean, np.array(discipline.talent) / 1000)
     to_counts = np.linalg.inv(to_skills).astype(np.float64)
     residual, shortfall = (observed[:, OVERALL] - prior_mean) @ to_skills, slopes[0] @ to_skills
