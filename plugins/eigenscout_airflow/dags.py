@@ -23,7 +23,6 @@ from eigenscout_airflow.operators import (
 from eigenscout_airflow.project import ASSET_NAME, BACKFILL_DAG_ID, DAG_TAG, NIGHTLY_DAG_ID
 
 _AS_OF = "{{ params.as_of or '' }}"
-_ACCEPT_WITHDRAWALS = "{{ params.accept_withdrawals }}"
 _CHANGE_COHORT = "{{ params.change_cohort }}"
 
 
@@ -52,7 +51,6 @@ def nightly_dag(config: Config, *, dag_id: str = NIGHTLY_DAG_ID, asset: str = AS
             folder=XComArg(features, "folder"),
             as_of=_AS_OF,
             change_cohort=_CHANGE_COHORT,
-            accept_withdrawals=_ACCEPT_WITHDRAWALS,
         )
         done = EmptyOperator(task_id="done")  # a run takes its state from its last tasks, and `announce` hides failures
         validate >> features >> fit >> publish >> [_announce(config, asset), done]
@@ -75,7 +73,6 @@ def backfill_dag(config: Config, *, dag_id: str = BACKFILL_DAG_ID, asset: str = 
             task_id="publish",
             config=config,
             change_cohort=_CHANGE_COHORT,
-            accept_withdrawals=_ACCEPT_WITHDRAWALS,
             map_index_template="{{ task.days | first }} to {{ task.days | last }}",
         ).expand(days=plan.output)
         check = CheckBackfillOperator(task_id="check", problems=publish.output)
@@ -96,7 +93,7 @@ def _ingest_and_validate(config: Config) -> ValidateOperator:
         task_id="validate",
         config=config,
         staged=ingest.output,
-        accept_withdrawals=_ACCEPT_WITHDRAWALS,
+        accept_withdrawals="{{ params.accept_withdrawals }}",
         on_success_callback=quarantine_callbacks(config.airflow),
     )
 

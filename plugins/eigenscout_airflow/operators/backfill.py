@@ -38,24 +38,20 @@ class PlanBackfillOperator(StoreOperator):
 class PublishDaysOperator(StoreOperator):
     """Build, fit and publish one share of `days`. Returns those that could not be, each with the reason."""
 
-    template_fields = ("days", "change_cohort", "accept_withdrawals")
+    template_fields = ("days", "change_cohort")
     operator_extra_links = (QualityLink(),)
 
-    def __init__(
-        self, *, days: Any, change_cohort: bool | str = False, accept_withdrawals: bool | str = False, **kwargs: Any
-    ) -> None:
+    def __init__(self, *, days: Any, change_cohort: bool | str = False, **kwargs: Any) -> None:
         super().__init__(**kwargs)
         self.days = days
         self.change_cohort = change_cohort
-        self.accept_withdrawals = accept_withdrawals
 
     @plain_errors()
     def execute(self, context: Context) -> dict[str, str]:
         from eigenscout.pipeline.backfill import publish_days
 
         config, days = with_credentials(self.config), [read_day(day) for day in self.days]
-        change, accept = read_flag(self.change_cohort), read_flag(self.accept_withdrawals)
-        results = publish_days(config, days, change_cohort=change, accept_withdrawals=accept)
+        results = publish_days(config, days, change_cohort=read_flag(self.change_cohort))
         if failed := [result for result in results if result.checks]:
             self.keep_checks(max(failed, key=lambda result: result.day).checks, context)
         self.log.info("%d match days, %d built anew", len(results), sum(result.built for result in results))

@@ -60,10 +60,9 @@ class PublishOperator(StoreOperator):
     :param folder: the same. Without it, or if newer matches have arrived since, this task fits afresh.
     :param as_of: as for FeaturesOperator.
     :param change_cohort: as for FeaturesOperator.
-    :param accept_withdrawals: as for ValidateOperator.
     """
 
-    template_fields = ("release_id", "folder", "as_of", "change_cohort", "accept_withdrawals")
+    template_fields = ("release_id", "folder", "as_of", "change_cohort")
     operator_extra_links = (ReportLink(), QualityLink())
 
     def __init__(
@@ -73,7 +72,6 @@ class PublishOperator(StoreOperator):
         folder: Any = None,
         as_of: date | str | None = None,
         change_cohort: bool | str = False,
-        accept_withdrawals: bool | str = False,
         trigger_rule: TriggerRule = TriggerRule.NONE_FAILED,  # the fits are skipped when there is nothing to build
         **kwargs: Any,
     ) -> None:
@@ -82,7 +80,6 @@ class PublishOperator(StoreOperator):
         self.folder = folder
         self.as_of = as_of
         self.change_cohort = change_cohort
-        self.accept_withdrawals = accept_withdrawals
 
     @plain_errors()
     def execute(self, context: Context) -> str:
@@ -96,7 +93,6 @@ class PublishOperator(StoreOperator):
                 release_id=self.release_id,
                 folder=self.folder,
                 change_cohort=read_flag(self.change_cohort),
-                accept_withdrawals=read_flag(self.accept_withdrawals),
             )
         release = self.outcome.release
         if self.outcome.built or self.outcome.became_current:
