@@ -27,11 +27,13 @@ def test_the_leading_axes_mean_the_same_under_other_settings(ipl_config, model, 
     [night] = nights_of(config, model, date(2026, 5, 27))
     scoring, phase = ("strike_rate", "powerplay_share") if model == "batting" else ("economy", "middle_share")
     by_scoring, by_phase = sorted(night.weights[:2], key=lambda axis: abs(axis[phase]))
-    assert by_phase[phase] < 0
     if model == "batting":
+        assert by_phase[phase] < 0
         assert by_scoring[scoring] > 0
-    elif own.standardize:  # in its own unit, economy varies too little to lead
-        assert by_scoring[scoring] < 0
+    else:
+        assert by_phase[phase] > 0
+        if own.standardize:  # in its own unit, economy varies too little to lead
+            assert by_scoring[scoring] < 0
 
 
 def test_every_night_of_the_ipl(ipl_config, model):
@@ -48,5 +50,9 @@ def test_every_night_of_the_ipl(ipl_config, model):
         if night.near_tie[0]:
             continue
         pc1, pc2 = night.weights[:2]
-        assert pc1["strike_rate"] > 0 if model == "batting" else pc1["economy"] < 0
-        assert pc2["death_share"] > (pc2["powerplay_share"] if model == "batting" else pc2["middle_share"])
+        if model == "batting":
+            assert pc1["strike_rate"] > 0
+            assert pc2["death_share"] > pc2["powerplay_share"]
+        else:
+            assert pc1["middle_share"] > 0 > pc1["economy"]
+            assert pc2["dot_pct"] > 0 > pc2["economy"]
