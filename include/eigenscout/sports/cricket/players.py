@@ -148,7 +148,9 @@ def _drop_shared_variants(facts: _Facts) -> None:
         written_out = [set(words) for name, words in own.items() if words and not name.split()[0].isupper()]
         agreed = set.intersection(*written_out) if written_out else set()
         facts[player]["names"] -= {
-            name for name, words in own.items() if len(words) == 2 and bearers[*words] > 1 and words[0] not in agreed
+            name
+            for name, words in own.items()
+            if len(words) == 2 and bearers[words[0], words[1]] > 1 and words[0] not in agreed
         }
 
 
