@@ -5,8 +5,8 @@ from functools import lru_cache
 from itertools import takewhile
 
 import numpy as np
-from numpy.typing import NDArray
 
+from eigenscout.sheets.cells import Floats
 from eigenscout.sheets.numbers import Numbers, holds_text
 from eigenscout.sheets.sheet import Sheet, SheetColumn
 
@@ -85,11 +85,11 @@ def why_no_statistic(sheet: Sheet, column: SheetColumn, numbers: Numbers) -> str
     return "a code" if whole and _CODE.fullmatch(header) else None
 
 
-def _differ(values: NDArray[np.float64]) -> bool:
+def _differ(values: Floats) -> bool:
     return len(np.unique(values)) == len(values)
 
 
-def _counts_upward(values: NDArray[np.float64], *, may_skip: bool) -> bool:
+def _counts_upward(values: Floats, *, may_skip: bool) -> bool:
     """Ranks may tie, and a table pasted together from pages starts again on each."""
     steps = np.diff(values)
     restarts = steps < 0

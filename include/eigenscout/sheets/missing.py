@@ -5,8 +5,10 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
+from eigenscout.sheets.cells import Floats
 
-def fill_with_means(raw: NDArray[np.float64], fitted: NDArray[np.bool_]) -> NDArray[np.float64]:
+
+def fill_with_means(raw: Floats, fitted: NDArray[np.bool_]) -> Floats:
     """Give each gap the mean of the fitted players, where it pulls its player in no direction.
 
     Every column needs a number for one fitted player at least.

@@ -8,9 +8,8 @@ from functools import cached_property
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import NDArray
 
-from eigenscout.sheets.cells import as_mask
+from eigenscout.sheets.cells import Floats, as_mask
 from eigenscout.sheets.settings import Notation
 from eigenscout.sheets.sheet import AmbiguityError, Sheet, SheetColumn, setting
 from eigenscout.sheets.spellings import Shapes, is_clock, is_missing, marks_of, parse_minutes, parse_numbers, shapes_of
@@ -22,12 +21,12 @@ LARGEST = 1e100  # whose square still fits a float
 
 @dataclass(frozen=True)
 class Numbers:
-    values: NDArray[np.float64]  # NaN where missing or bad
+    values: Floats  # NaN where missing or bad
     bad: Sequence[int]  # the positions of cells that are neither a number nor a way to say "missing"
     unit: str = ""  # where the cells show one
 
     @property
-    def known(self) -> NDArray[np.float64]:
+    def known(self) -> Floats:
         return self.values[~np.isnan(self.values)]
 
     @property
@@ -77,7 +76,7 @@ class NumberReader:
     def complaint(self, column: SheetColumn, position: int) -> str:
         return f"{self._sheet.place(column, position)}: {column.text(position)!r:.60} is not a number"
 
-    def _split(self, column: SheetColumn) -> tuple[pa.Array, NDArray[np.float64]]:
+    def _split(self, column: SheetColumn) -> tuple[pa.Array, Floats]:
         """The cells that are text, and those that the file holds as numbers, after the user's own spellings."""
         text, held = column.cells.text, column.cells.numbers
         values = np.full(len(text), np.nan) if held is None else np.array(held, np.float64)
@@ -88,7 +87,7 @@ class NumberReader:
                 text, values[as_mask(found)] = pc.if_else(found, "", text), value
         return text, values
 
-    def _refuse_fractions(self, column: SheetColumn, unsigned: NDArray[np.float64]) -> None:
+    def _refuse_fractions(self, column: SheetColumn, unsigned: Floats) -> None:
         """A workbook holds 0.452 where it shows 45.2%, while the text 45.2% is read as 45.2."""
         sizes = np.abs(unsigned)
         fractions = np.flatnonzero((sizes > 0) & (sizes <= 1))

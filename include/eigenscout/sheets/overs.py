@@ -4,16 +4,13 @@ import re
 from dataclasses import replace
 
 import numpy as np
-from numpy.typing import NDArray
 
 from eigenscout.errors import InputError
-from eigenscout.sheets.cells import Mask
+from eigenscout.sheets.cells import Floats, Mask
 from eigenscout.sheets.names import fold
 from eigenscout.sheets.numbers import Numbers
 from eigenscout.sheets.settings import Notation
 from eigenscout.sheets.sheet import Sheet, SheetColumn
-
-Floats = NDArray[np.float64]
 
 _HEADER = re.compile(r"(total|bowling|powerplay|pp|middle|death)?overs(bowled|faced)?|o|ov|ovs|ovr|ovrs")
 

@@ -5,15 +5,12 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pyarrow as pa
-from numpy.typing import NDArray
 
 from eigenscout.core.matches import Finding
-from eigenscout.sheets.cells import Positions
+from eigenscout.sheets.cells import Floats, Positions
 from eigenscout.sheets.names import fold
 from eigenscout.sheets.numbers import NumberReader, holds_text
 from eigenscout.sheets.sheet import AmbiguityError, Sheet, SheetColumn, listing
-
-Floats = NDArray[np.float64]
 
 # From the finest measure of play to the coarsest.
 _SAMPLES = [

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from eigenscout.sheets.cells import Mask
+from eigenscout.sheets.cells import Floats, Mask
 
 DASHES = frozenset({"-", "--", "---", "–", "—", "−"})
 _MISSING = DASHES | {
@@ -83,7 +83,7 @@ def is_clock(shape: str) -> bool:
     return bool(_CLOCK.fullmatch(shape))
 
 
-def parse_numbers(text: pa.Array, shapes: set[str], mark: str) -> NDArray[np.float64]:
+def parse_numbers(text: pa.Array, shapes: set[str], mark: str) -> Floats:
     """Cells of these shapes, each of which is a number under `mark`."""
     changes = dict.fromkeys(_GROUP[mark] + _DECORATION, "") | {"−": "-", "–": "-"} | ({",": "."} if mark == "," else {})
     used = set("".join(shapes))
@@ -93,7 +93,7 @@ def parse_numbers(text: pa.Array, shapes: set[str], mark: str) -> NDArray[np.flo
     return np.asarray(text.cast(pa.float64()))
 
 
-def parse_minutes(text: pa.Array) -> NDArray[np.float64]:
+def parse_minutes(text: pa.Array) -> Floats:
     """34:12 is minutes and seconds, and 1:04:12 has hours before them. NaN where a part is 60 or more."""
     parts = pc.extract_regex(pc.replace_substring(text, ",", "."), r"^(?:(?P<h>\d+):)?(?P<m>\d+):(?P<s>[\d.]+)$")
     has_hours = np.asarray(pc.binary_length(parts.field("h"))) > 0

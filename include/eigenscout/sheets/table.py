@@ -7,12 +7,11 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import NDArray
 
 from eigenscout.core.features import Feature, FeatureTable
 from eigenscout.core.matches import Finding
 from eigenscout.errors import InputError, TooLittleDataError
-from eigenscout.sheets.cells import Cells, Positions
+from eigenscout.sheets.cells import Cells, Floats, Positions
 from eigenscout.sheets.keys import find_key_and_names, identical_rows, identify, joined, keys_of
 from eigenscout.sheets.missing import fill_with_means
 from eigenscout.sheets.numbers import NumberReader, holds_text
@@ -85,9 +84,7 @@ def sheet_features(name: str, model: SheetModel, storage_options: Mapping[str, A
     )
 
 
-def _rows_of_no_player(
-    sheet: Sheet, model: SheetModel, raw: NDArray[np.float64], keys: Sequence[str]
-) -> dict[int, str]:
+def _rows_of_no_player(sheet: Sheet, model: SheetModel, raw: Floats, keys: Sequence[str]) -> dict[int, str]:
     """Their positions, each with its reason. Refuses a row whose numbers may stand in the wrong columns."""
     asides = dict.fromkeys(np.flatnonzero(np.isnan(raw).all(axis=1)).tolist(), "no statistics")
     if _ends_in_totals(raw, keys[-1]):
@@ -100,7 +97,7 @@ def _rows_of_no_player(
 
 def _sample_sizes(
     sheet: Sheet, model: SheetModel, reader: NumberReader, column: SheetColumn, rows: Positions
-) -> NDArray[np.float64]:
+) -> Floats:
     """A missing sample is none."""
     numbers = in_overs(sheet, column, reader.read(column), model)
     refuse_bad_cells(sheet, reader, {column: numbers})
@@ -135,7 +132,7 @@ def _refuse_unusable(sheet: Sheet, model: SheetModel, selection: Selection) -> N
         )
 
 
-def _ends_in_totals(raw: NDArray[np.float64], last_key: str) -> bool:
+def _ends_in_totals(raw: Floats, last_key: str) -> bool:
     """Catch a totals row under a label that the reader does not know, or none. Rates do not add up, but counts do."""
     sums = raw[:-1].sum(axis=0, where=~np.isnan(raw[:-1]))
     adds_up = (np.isclose(raw[-1], sums, rtol=1e-9) & (np.count_nonzero(raw[:-1] > 0, axis=0) > 1)).sum()
@@ -189,7 +186,7 @@ def _units_converted(features: Sequence[Feature]) -> Iterator[Finding]:
 
 
 def _cells_filled_in(
-    columns: Sequence[SheetColumn], raw: NDArray[np.float64], zeros: Mapping[SheetColumn, Sequence[int]]
+    columns: Sequence[SheetColumn], raw: Floats, zeros: Mapping[SheetColumn, Sequence[int]]
 ) -> Iterator[Finding]:
     if zeros:
         counts = listing([f"{column.label} ({len(dashes):,})" for column, dashes in zeros.items()], 20)

@@ -1,15 +1,19 @@
 """Match tables as providers export them: the right totals, or a message that names the cause."""
 
 import io
+from contextlib import nullcontext
 from datetime import date
 
 import pandas as pd
+import pyarrow as pa
 import pytest
 
 from eigenscout import pipeline
 from eigenscout.config import parse_config
 from eigenscout.errors import ConfigError, InputError
 from eigenscout.publish.release import open_release
+from eigenscout.sports.matchtable.appearances import TEXT
+from eigenscout.sports.matchtable.players import Players
 from eigenscout.store import Store
 
 HEADER = "match,date,player,pts,ast\n"
@@ -86,6 +90,23 @@ def test_a_respelt_or_declared_name_keeps_its_player(provider):
     second = numbered((1, "Djordje Petrovic"), (2, "Max Kinsey-Wells"), (3, "Ines Okafor"), match=2)
     assert provider.run(a=first, b=second) == {"1": 3, "2": 9, "3": 15}
     assert "Max Kinsey / Max Kinsey-Wells" in provider.said("noted")
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "are_one"),
+    [
+        ("Rohit Sharma", "Rahul Sharma", False),
+        ("Rohit Sharma", "Mohit Sharma", False),
+        ("Tom Curran", "Sam Curran", False),
+        ("MS Dhoni", "Mahendra Singh Dhoni", True),
+        ("Ben White", "Benjamin White", True),
+        ("Son Heung-min", "Heungmin Son", True),
+    ],
+)
+def test_a_shared_surname_does_not_make_one_player(one, other, are_one):
+    rows = pa.table({"player_id": pa.array(["1", "1"], TEXT), "player": pa.array([one, other], TEXT)})
+    with nullcontext() if are_one else pytest.raises(InputError, match="names change"):
+        assert [finding.check for finding in Players(rows, ()).review(slice(2))] == ["respelt_names"]
 
 
 def test_players_without_an_id_go_by_name(provider):
@@ -196,6 +217,14 @@ def test_last_weeks_id_on_this_weeks_file(provider):
     assert provider.run(week3=HEADER + week(3))["Orla"] == 36
 
 
+def test_last_weeks_number_where_rounds_give_the_dates(provider):
+    provider.columns |= {"date": None, "rounds": {"round": "match", "first": date(2025, 4, 1)}}
+    provider.run(w1=HEADER + week(1), w2=HEADER + week(2))
+    assert provider.run(w3=HEADER + week(3, match=2))["Orla"] == 11 + 12
+    assert "other figures for most of its players in w2.csv" in provider.said("quarantined")
+    assert provider.run(w3=HEADER + week(3), w4=HEADER + week(2, points=[2, 22, 32]))["Orla"] == 11 + 2 + 13
+
+
 def test_ids_that_have_lost_their_zeros(provider):
     provider.columns |= {"player": "id", "name": "player"}
     provider.settings["exclude_matches"] = "003"
@@ -213,10 +242,11 @@ def test_a_file_with_part_of_a_match(provider, file, kept):
     assert f"had 22 players in a.csv, and has {kept} of them here" in provider.said("quarantined")
 
 
-def test_a_player_may_give_way_to_another_but_not_to_an_unused_substitute(provider):
+def test_a_player_may_give_way_to_another_who_takes_over_the_figures(provider):
     match = HEADER + week(1)
     provider.run(a=match)
     assert provider.run(b=match.replace("Ines,31,8", "Kemi,0,0")) == {"Orla": 11, "Tomas": 21, "Ines": 31}
+    assert "Ines" in provider.run(b=match.replace("Ines,31,8", "Kemi,5,2"))
     assert provider.run(b=match.replace("Ines", "Kemi")) == {"Orla": 11, "Tomas": 21, "Kemi": 31}
 
 

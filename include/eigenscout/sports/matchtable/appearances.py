@@ -9,9 +9,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from eigenscout.sheets.cells import Floats
 from eigenscout.sheets.names import bare_id, fold, is_placeholder_id, plain_name
-
-Floats = NDArray[np.float64]
 
 APPEARANCES = "appearances"  # what the files say
 FIGURES = "figures"  # derived from it: who each player is, and a column for each statistic that a model uses

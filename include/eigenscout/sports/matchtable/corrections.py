@@ -3,6 +3,7 @@
 import base64
 import struct
 import zlib
+from collections import Counter
 from collections.abc import Sequence
 
 from eigenscout.core.matches import Match
@@ -20,24 +21,36 @@ def outline_of(players: Sequence[str], lines: Sequence[int | None]) -> str:
     return base64.b64encode(struct.pack(f">{len(marks)}I", *marks)).decode()
 
 
-def objection(held: Match, new: Match) -> str | None:
+def objection(held: Match, new: Match, *, id_gives_day: bool) -> str | None:
+    """Where rounds or a table of matches date the rows, a wrong id brings a wrong date, which then shows nothing."""
     before, after = _marks(held), _marks(new)
     kept = {mark >> 8 for mark in before} & {mark >> 8 for mark in after}
     played = {mark for mark in before if mark & 0xFF}
-    # A player may give way to another, as when a name is mended, but not to nobody or to an unused substitute.
-    left, joined = (sum(mark >> 8 not in kept for mark in marks if mark & 0xFF) for marks in (before, after))
     is_other_play = 2 * len(played & after) <= len(played)
-    moved = abs((new.day - held.day).days)
-    if (moved and is_other_play) or (moved > _LONGEST_MOVE and held.file != new.file):
+    moved, is_other_file = abs((new.day - held.day).days), held.file != new.file
+    remedy = f"If they are two matches, correct the id, or add the date or the season to `match`, {_NEW_STORE}"
+    if (moved and is_other_play) or (moved > _LONGEST_MOVE and is_other_file):
         clash = f"is dated {new.day} here and was {held.day} in {held.file}{', with other figures' * is_other_play}"
-        remedy = f"If they are two matches, correct the id, or add the date or the season to `match`, {_NEW_STORE}"
-    elif len(after) < len(before) or left > joined or (2 * len(kept) <= len(before) and held.file != new.file):
+    elif _loses_players(held, new, kept):
         clash = f"had {len(before)} players in {held.file}, and has {len(kept)} of them here"
         remedy = "A correction replaces the whole match: put all its rows in one file"
         remedy += "" if kept else f", or add the team to `match`, {_NEW_STORE}"
+    elif id_gives_day and is_other_play and is_other_file and held.id == new.id:
+        clash = f"had other figures for most of its players in {held.file}"
     else:
         return None
     return f"match {new.id} {clash}. {remedy}. If this version is right, run with --accept-withdrawals"
+
+
+def _loses_players(held: Match, new: Match, kept: set[int]) -> bool:
+    """A player may give way to another, as when a name is mended. In another file the figures must pass on too."""
+    before, after = _marks(held), _marks(new)
+    left, joined = (
+        Counter(mark & 0xFF for mark in marks if mark & 0xFF and mark >> 8 not in kept) for marks in (before, after)
+    )
+    if len(after) < len(before) or left.total() > joined.total():
+        return True
+    return held.file != new.file and (2 * len(kept) <= len(before) or (held.id == new.id and bool(left - joined)))
 
 
 def _marks(match: Match) -> set[int]:

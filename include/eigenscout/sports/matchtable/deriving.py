@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from eigenscout.core.digest import digest
 from eigenscout.core.matches import Match, Reading
-from eigenscout.sheets.cells import Mask
+from eigenscout.sheets.cells import Floats, Mask
 from eigenscout.sheets.names import fold
 from eigenscout.sheets.overs import is_overs, not_overs, true_overs
 from eigenscout.sports.matchtable.appearances import (
@@ -21,7 +21,6 @@ from eigenscout.sports.matchtable.appearances import (
     FIGURES,
     SCHEMA,
     TEXT,
-    Floats,
     codes_of,
     each_distinct,
     identity,

@@ -5,19 +5,22 @@ from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 
 from eigenscout.core.matches import Match, RowLoader
 from eigenscout.core.section import suggestion
 from eigenscout.errors import ConfigError
+from eigenscout.sheets.cells import Floats
 from eigenscout.sheets.names import fold
-from eigenscout.sports.matchtable.appearances import APPEARANCES, FIGURES, Floats, stored_headers
+from eigenscout.sports.matchtable.appearances import APPEARANCES, FIGURES, stored_headers
 from eigenscout.sports.matchtable.deriving import figure_column
 from eigenscout.sports.matchtable.settings import MatchTable
 
 
 @dataclass(frozen=True)
 class StoredFigures:
-    players: pa.Table  # `match`, `player_id`, `player` and `team`
+    first_rows: NDArray[np.intp]  # of each match, and then the number of rows
+    players: pa.Table  # `player_id`, `player` and `team`
     columns: dict[str, Floats]  # by the header that the model gives; NaN where missing
 
 
@@ -26,6 +29,8 @@ def load_figures(
 ) -> StoredFigures:
     stored = list(dict.fromkeys(map(figure_column, headers)))
     rows, arrays = load(matches, FIGURES, ["player_id", "player", "team", *stored]), {}
+    first_rows = np.searchsorted(rows["match"].to_numpy(), np.arange(len(matches) + 1, dtype=np.int32))
+    rows = rows.drop_columns("match")
     for name in stored:  # one at a time, so that the table is never held twice
         arrays[name], rows = rows[name].combine_chunks().to_numpy(), rows.drop_columns(name)
         pa.default_memory_pool().release_unused()
@@ -38,4 +43,4 @@ def load_figures(
                 f"Model '{model}' uses '{unknown[0]}', and no admitted match has numbers under that header. "
                 + suggestion(unknown[0], sorted(found))
             )
-    return StoredFigures(rows.combine_chunks(), columns)
+    return StoredFigures(first_rows, rows.combine_chunks(), columns)

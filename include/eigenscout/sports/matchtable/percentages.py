@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 
 from eigenscout.core.matches import Match
 from eigenscout.errors import InputError
+from eigenscout.sheets.cells import Floats
 from eigenscout.sheets.sheet import listing
-from eigenscout.sports.matchtable.appearances import Floats
 
 _TIMES_LARGER = 30  # the two ways differ a hundredfold, which leaves room for a match of low figures
 

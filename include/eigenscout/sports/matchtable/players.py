@@ -1,5 +1,6 @@
 """Who the players of the stored rows are, and whether each id has stayed one person's."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator
 from difflib import SequenceMatcher
@@ -44,11 +45,10 @@ class Players:
             yield Finding("spellings", f"Spellings taken for one player each: {listing(list(map(repr, alike)), 20)}.")
 
         names: dict[str, set[str]] = defaultdict(set)  # by player
+        bearers: dict[str, set[str]] = defaultdict(set)  # by name, whatever its accents
         for spelling, name in seen:
             if self._names[name] != self._spellings[spelling]:
                 names[identity(self._spellings[spelling])].add(self._names[name])
-        bearers: dict[str, set[str]] = defaultdict(set)  # by name, whatever its accents
-        for spelling, name in seen:
             bearers[_bare(self._names[name])].add(identity(self._spellings[spelling]))
         changed = {one: sorted(names[one]) for one in sorted(names.keys() - self._renamed) if len(names[one]) > 1}
         _refuse_reused_ids(changed, bearers, len(ways))
@@ -89,10 +89,21 @@ def _bare(name: str) -> str:
 def _one_name(one: str, other: str) -> bool:
     """Whether they differ only as spellings do: by a part left out, by initials, or by a few letters."""
     short, long = sorted((name_words(one), name_words(other)), key=len)
-    if set(short) <= set(long):
+    if "".join(short) == "".join(long):
         return True
-    is_shortened = short[-1] == long[-1] and short[0][0] == long[0][0]
-    return is_shortened or SequenceMatcher(None, " ".join(short), " ".join(long)).ratio() >= _RESPELT
+    has_whole_word = any(_is_respelt(word, other) for word in short for other in long)
+    return not short or (has_whole_word and all(any(_one_word(word, other) for other in long) for word in short))
+
+
+def _one_word(one: str, other: str) -> bool:
+    """Ben is Benjamin and MS is Mahendra, but Rahul is not Rohit."""
+    short, long = sorted((one, other), key=len)
+    are_initials = short[0] == long[0] and (len(short) < 3 or bool(re.fullmatch("[b-df-hj-np-tv-xz]+", short)))
+    return are_initials or long.startswith(short) or _is_respelt(one, other)
+
+
+def _is_respelt(one: str, other: str) -> bool:
+    return one[0] == other[0] and SequenceMatcher(None, one, other).ratio() >= _RESPELT
 
 
 def _described(groups: dict[str, list[str]], most: int) -> str:

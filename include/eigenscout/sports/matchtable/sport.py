@@ -118,7 +118,7 @@ class MatchTables:
         return derive(stored, self._settings, self._used)
 
     def objection(self, held: Match, new: Match) -> str | None:
-        return objection(held, new)
+        return objection(held, new, id_gives_day=bool(self._settings.rounds or self._settings.matches))
 
     def misfits(self, matches: Sequence[Match]) -> Mapping[str, Finding]:
         return {}

@@ -13,11 +13,11 @@ from numpy.typing import NDArray
 from eigenscout.core.features import Convention, Feature, FeatureTable, FittedRows
 from eigenscout.core.matches import Finding, Match
 from eigenscout.errors import TooLittleDataError
+from eigenscout.sheets.cells import Floats
 from eigenscout.sheets.missing import fill_with_means
 from eigenscout.sheets.overs import is_overs
 from eigenscout.sheets.samples import whole_samples
 from eigenscout.sheets.sheet import listing
-from eigenscout.sports.matchtable.appearances import Floats
 from eigenscout.sports.matchtable.figures import StoredFigures
 from eigenscout.sports.matchtable.percentages import Percentages
 from eigenscout.sports.matchtable.players import Players
@@ -47,14 +47,16 @@ class TableTimeline:
         self.matches = matches
         self._name, self._model, self._settings = name, model, settings
         self._days = [match.day for match in matches]
-        self._first_rows = np.searchsorted(stored.players["match"].to_numpy(), np.arange(len(matches) + 1))
+        self._first_rows = stored.first_rows
         self._players, self._shown = Players(stored.players, settings.renamed), stored.players
         self._columns = stored.columns
         plain = {name: values for name, values in self._columns.items() if not is_overs(name, settings)}
         self._percentages = Percentages(plain, matches, self._first_rows)
         self._with_gaps = frozenset(name for name, values in self._columns.items() if np.isnan(values).any())
         if model.sample:
-            self._sample = np.nan_to_num(self._columns[model.sample])
+            self._sample = self._columns[model.sample]
+            if model.sample in self._with_gaps:
+                self._sample = np.nan_to_num(self._sample)
         else:  # a match counts for those who have a figure in it
             self._sample = np.any([~np.isnan(values) for values in self._columns.values()], axis=0).astype(np.float64)
 
@@ -80,8 +82,9 @@ class TableTimeline:
         if not figures.features:
             raise TooLittleDataError(f"Model '{self._name}' has no figures by {day}: its columns are empty so far.")
         findings = (*self._players.review(figures.rows), *self._findings(figures))
-        latest = np.zeros(len(figures.present), np.intp)
-        np.maximum.at(latest, self._players.of_row[figures.rows], np.arange(figures.rows.start, figures.rows.stop))
+        latest = np.zeros(len(figures.present), np.int32)
+        positions = np.arange(figures.rows.start, figures.rows.stop, dtype=np.int32)
+        np.maximum.at(latest, self._players.of_row[figures.rows], positions)
         shown = self._shown.take(latest[figures.present])
         players = pa.table(
             {
