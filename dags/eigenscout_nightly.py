@@ -1,4 +1,4 @@
-"""ingest -> validate -> features -> fit (one per model) -> publish -> announce"""
+"""ingest -> validate -> features -> fit (one per model) -> publish -> announce, done"""
 
 from pathlib import Path
 

@@ -28,7 +28,6 @@ def resolve_connections(config: Config, *, s3: bool, databases: bool) -> Config:
 
 def _export(conn_id: str) -> bool:
     """Outside a task, hooks see the environment but not Airflow's database. Returns whether the connection exists."""
-
     from airflow.models.connection import Connection
     from airflow.sdk.exceptions import AirflowNotFoundException
 

@@ -27,7 +27,7 @@ _CHANGE_COHORT = "{{ params.change_cohort }}"
 
 
 def nightly_dag(config: Config, *, dag_id: str = NIGHTLY_DAG_ID, asset: str = ASSET_NAME) -> DAG:
-    """ingest -> validate -> features -> fit (one per model) -> publish -> announce"""
+    """ingest -> validate -> features -> fit (one per model) -> publish -> announce, done"""
     with DAG(
         dag_id,
         schedule=_timetable(config.airflow.schedule),

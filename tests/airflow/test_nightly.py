@@ -4,12 +4,13 @@ import shutil
 from datetime import UTC, date, datetime, timedelta, timezone
 from importlib.metadata import version
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 
 from eigenscout import pipeline
 from eigenscout.config import with_options
-from eigenscout.errors import TransientError
+from eigenscout.errors import StoreError, TransientError
 from eigenscout.pipeline import announce, features, ingest, publish
 from eigenscout.pipeline.backfill import backfill
 from eigenscout.pipeline.validate import validate
@@ -47,7 +48,8 @@ def failing_once(monkeypatch, module, name, *, after_its_work=False):
 
 def test_a_night_publishes_what_the_command_line_does_and_the_next_is_quiet(configure, run_dag, tmp_path):
     config = configure()
-    first = run_dag(NIGHTLY)
+    with patch("eigenscout.pipeline.build.fit", side_effect=AssertionError("publish must use the mapped tasks' fits")):
+        first = run_dag(NIGHTLY)
 
     tasks = ["ingest", "validate", "features", "fit batting", "fit bowling", "publish", "announce", "done"]
     assert first.states == dict.fromkeys(tasks, "success")
@@ -63,12 +65,6 @@ def test_a_night_publishes_what_the_command_line_does_and_the_next_is_quiet(conf
     assert second.state == "success"
     assert {name for name, state in second.states.items() if state == "skipped"} == {"fit", "announce"}
     assert second.events == []
-
-
-def test_publish_uses_the_fits_of_the_mapped_tasks(configure, run_dag, monkeypatch):
-    configure()
-    monkeypatch.setattr("eigenscout.pipeline.build.fit", lambda job: pytest.fail("fitted again"))
-    assert run_dag(NIGHTLY).state == "success"
 
 
 def test_the_date_is_the_param_or_the_logical_date_or_run_after(configure, run_dag, league):
@@ -188,7 +184,8 @@ def test_after_a_rollback_the_run_is_red_and_downstream_dags_hear_of_it_once(con
     backfill(config, *match_days(league)[-2:])
     [bad] = run_dag(NIGHTLY).events
     restored = rollback(Store(config.store)).manifest.release_id
-    ran = run_dag(NIGHTLY)
+    with patch("eigenscout_airflow.operators.announce.report_metrics", side_effect=StoreError("A file is damaged.")):
+        ran = run_dag(NIGHTLY)
 
     assert ran.state == "failed"
     assert "eigenscout unpin" in ran.reason
@@ -228,6 +225,16 @@ def test_a_store_that_is_gone_stops_the_run_until_a_new_one_is_asked_for(configu
     assert '"New store" (in the trigger form)' in ran.reason
     assert not Path(config.store).exists()
     assert run_dag(NIGHTLY, {"new_store": True}).state == "success"
+
+
+def test_no_store_is_made_in_a_copy_of_a_dag_bundle(configure, run_dag, monkeypatch, tmp_path):
+    monkeypatch.setenv("AIRFLOW__DAG_PROCESSOR__DAG_BUNDLE_STORAGE_PATH", str(tmp_path / "bundles"))
+    config = configure('store = "bundles/git/versions/1f0c/include/store"')
+    ran = run_dag(NIGHTLY, {"new_store": True})
+
+    assert (ran.state, ran.states["ingest"]) == ("failed", "failed")
+    assert "copy of a DAG bundle" in ran.reason
+    assert not Path(config.store).exists()
 
 
 def test_workers_with_a_disk_each_stop_the_first_run(configure, run_dag, monkeypatch):

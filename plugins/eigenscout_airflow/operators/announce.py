@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 from airflow.sdk import Asset, Context
 from airflow.sdk.exceptions import AirflowSkipException
 
+from eigenscout.errors import EigenscoutError
 from eigenscout_airflow.assets import store_asset
 from eigenscout_airflow.credentials import with_credentials
 from eigenscout_airflow.metrics import report_metrics
@@ -35,7 +36,10 @@ class AnnounceOperator(StoreOperator):
         from eigenscout.store import Store
 
         config = with_credentials(self.config)
-        report_metrics(Store(config.store, config.storage_options), self.asset.name)
+        try:
+            report_metrics(Store(config.store, config.storage_options), self.asset.name)
+        except EigenscoutError as error:  # they read the ledger, whose damage must not hide a rollback
+            self.log.warning("No metrics were reported. %s", error)
         if not (release := announce(config) or self._lost_claim(config, context)):
             raise AirflowSkipException("There are no new figures to announce.")
         self.log.info("Announcing %s, as of %s", release.manifest.release_id, release.manifest.as_of)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from airflow.sdk import Context
 
 from eigenscout.errors import StoreError
+from eigenscout.system.locations import local_path
 from eigenscout_airflow.assets import store_asset
 from eigenscout_airflow.credentials import with_credentials, with_databases
 from eigenscout_airflow.operators.base import StoreOperator, plain_errors, read_flag
@@ -41,6 +42,7 @@ class IngestOperator(StoreOperator):
 
         self.config = with_databases(self.config)
         config = with_credentials(self.config)
+        _check_outside_bundles(config.store)
         if not read_flag(self.new_store) and not Store(config.store, config.storage_options).exists:
             self._check_no_store_was_lost(context)
         return ingest(config)
@@ -101,6 +103,19 @@ class ValidateOperator(StoreOperator):
         from eigenscout_airflow import lineage
 
         return lineage.lineage(lineage.sources(self.config), [lineage.matches(self.config, self.checks)])
+
+
+def _check_outside_bundles(store: str) -> None:
+    """Each version of a DAG bundle has a path of its own, so no earlier event would tell of the store that was lost."""
+    # Not a public name, but Airflow's setting is usually empty, and this function alone knows the default.
+    from airflow.dag_processing.bundles.base import get_bundle_storage_root_path
+
+    bundles = get_bundle_storage_root_path().resolve()  # type: ignore[no-untyped-call]
+    if (path := local_path(store)) and path.resolve().is_relative_to(bundles):
+        raise StoreError(
+            f"The store {store} is in Airflow's copy of a DAG bundle, which the next version replaces. "
+            "Set `store` to a bucket or a volume that every worker keeps."
+        )
 
 
 def _lines(files: Sequence[object]) -> list[str]:

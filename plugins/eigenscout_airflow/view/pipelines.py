@@ -1,4 +1,7 @@
-"""What Airflow's database knows of the pipelines and their runs. The API server never runs a DAG's file."""
+"""What Airflow's database knows of the pipelines and their runs. The API server never runs a DAG's file.
+
+It uses Airflow's models, which are not public, because the REST API would have the server call itself.
+"""
 
 from contextlib import suppress
 from dataclasses import dataclass

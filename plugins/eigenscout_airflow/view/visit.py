@@ -1,4 +1,7 @@
-"""Who may see which pipeline, and the links that lead on from a page."""
+"""Who may see which pipeline, and the links that lead on from a page.
+
+Airflow has no public check for a plugin's routes, so this uses the one that guards its own.
+"""
 
 from dataclasses import dataclass
 from typing import Annotated, Any
