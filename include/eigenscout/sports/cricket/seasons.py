@@ -14,14 +14,6 @@ _LONGEST_ABSENCE = timedelta(3653)  # of a league
 _FEWEST_OTHERS = 3  # that it takes to outvote one match
 
 
-def season_years(matches: Sequence[Match]) -> dict[tuple[str, str], int]:
-    """Map (competition, season) to the year in which its first match began. `matches` come by day.
-
-    The label does not give it: the IPL's "2007/08" is 2008 and its "2020/21" is 2020.
-    """
-    return {(match.competition, match.season): match.first_day.year for match in reversed(matches)}
-
-
 def match_years(matches: Sequence[Match]) -> list[int]:
     """For each match, the year in which its season began. `matches` come by day, and no later one changes the answer.
 

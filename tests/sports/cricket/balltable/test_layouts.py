@@ -299,11 +299,11 @@ def test_a_night_with_only_teams_that_women_have_too_is_of_the_ipl_if_they_are_m
     assert found == ["Indian Premier League", "Other T20 matches"]
 
 
-@pytest.mark.parametrize("cut", [3, 60, 170])
+@pytest.mark.parametrize("cut", [3, 60, 170, -1])
 def test_no_part_of_a_split_match_counts_until_it_is_whole(site, matches, cut):
     rows, last = layouts.csv2(matches), list(matches)[-1]
-    cut += next(at for at, row in enumerate(rows) if row["match_id"] == last)
-    site.settings |= {"sources": [site.drop], "ball_table": COHORT | {"first_over": 0}}
+    cut += next(at for at, row in enumerate(rows) if row["match_id"] == last) if cut > 0 else 0
+    site.settings |= {"sources": [site.drop], "ball_table": COHORT}
     site.put("monday.csv", as_csv(rows[:cut]))
     site.run()
     site.put("tuesday.csv", as_csv(rows[cut:]))

@@ -37,6 +37,9 @@ def sort_by_play(batch: Batch, first_over: int | None) -> None:
     batch.values |= {"innings": innings, "over": over.clip(min=0), "ball": ball, "key": key}
     if (key[1:] < key[:-1]).any():
         batch.take(np.argsort(key, kind="stable"))
+    # Overs are taken as written, since a file with only the end of a match cannot show how it counts them.
+    last_keys = batch.values["key"][edges_of_matches(batch.match, len(batch.ids))[1:] - 1]
+    batch.reaches = (last_keys % (1 << 40) + (np.array(firsts)[batch.part_numbers] << 16)).tolist()
 
 
 def _balls(batch: Batch, over_role: str) -> Indices:
@@ -60,7 +63,6 @@ def _balls(batch: Batch, over_role: str) -> Indices:
 def refuse_continuations(batch: Batch) -> None:
     """Keep out the later part of a match. How far it reaches shows that an earlier part, elsewhere, is not whole."""
     edges = edges_of_matches(batch.match, len(batch.ids))
-    batch.reaches = (batch.values["key"][edges[1:] - 1] & (1 << 40) - 1).tolist()
     innings, over, ball = (batch.values[name][edges[:-1]] for name in ("innings", "over", "ball"))
     for at in np.flatnonzero((innings > 1) | (over > 0) | (ball > 1)).tolist():
         detail = (
