@@ -3,9 +3,10 @@
 import csv
 
 import numpy as np
+import pyarrow as pa
 import pytest
 
-from eigenscout.report import players
+from eigenscout.report import players, write_report
 from eigenscout.report.content import read_report
 from eigenscout.scouting.filters import Filters
 from eigenscout.scouting.shortlist import Shortlist
@@ -128,7 +129,33 @@ def test_other_leagues_bring_no_teams_and_do_not_crowd_the_map(open_report, tmp_
         "projected_from": [None] * 6 + ["Second League"] * 14,
     }
     tab = open_report(invent_release(tmp_path, correlated(20, 3), columns=columns))
-    assert (tab.dots(), tab.texts("[name=team] option")) == (6, ["All teams", "Home A", "Home B"])
+    assert (tab.dots(), tab.texts("[name=team] option")) == (20, ["All teams", "Home A", "Home B"])
+    assert tab.page.locator("#map .players_shown path[opacity='0.4']").count() == 14
+    tab.find("Player 0")
+    expected = [one["player"]["player"] for one in ask("similar", tmp_path, "Player 0", "--top", 5)["similar"]]
+    assert tab.texts(".alternatives .name") == expected
+
+
+def test_an_outlier_leaves_the_map_to_the_others(open_report, tmp_path):
+    values = correlated(60, 4)
+    values[0] += 400
+    tab = open_report(invent_release(tmp_path, values))
+    places, [band] = sorted(box["x"] for box in tab.boxes("#map .players_shown path")), tab.boxes("#map .squeezed path")
+    assert sum(band["left"] < x < band["right"] for x in places) == 1
+    assert min(places[-2] - places[0], places[-1] - places[1]) > 0.7 * (places[-1] - places[0])
+
+
+@pytest.mark.parametrize(("league", "is_listed"), [(None, True), ("Second League", False)])
+def test_a_store_of_many_competitions_only_counts_its_quarantine(tmp_path, league, is_listed):
+    release = invent_release(tmp_path, correlated(6, 3), columns={"projected_from": [None] * 5 + [league]})
+    row = {"file": "7.json", "match_id": "7", "detail": "Cyprus has 12 batters", "outcome": "quarantined"}
+
+    class WithQuarantine(type(release)):
+        def table(self, name, columns=None):
+            return pa.Table.from_pylist([row]) if name == "quality" else super().table(name, columns)
+
+    page = write_report(WithQuarantine(release.manifest, release.files), tmp_path / "page.html").read_text()
+    assert ("Cyprus" in page, "over all competitions: 1." in page) == (is_listed, not is_listed)
 
 
 def test_the_csv_gives_back_the_users_own_figures(open_report, tmp_path):

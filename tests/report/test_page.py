@@ -222,6 +222,8 @@ def test_it_prints_on_one_page(open_report, release, query):
     assert tab.pages() == [1, 1]
     tab.find(busiest(query)[0][1])
     assert tab.pages() == [1, 1]
+    tab.page.click("#figures-why")
+    assert tab.pages() == [1, 1]
 
 
 def test_the_real_ipl_on_a_store_that_has_run_once(open_report, ipl_config):

@@ -68,14 +68,31 @@ def test_retained_players_are_the_squad_and_the_released_become_candidates(small
         run("squad", small, "--retained", "kept.csv")
 
 
-def test_a_player_of_unknown_type_is_named_beside_the_hole_that_he_may_fill(tmp_path):
-    columns = {
-        "team": ["A", "B", "C"],
-        "role": ["late bowler", "late seamer", "late seamer"],
-        "bowling_type": [None, "pace", "pace"],
-    }
-    store = invent_release(tmp_path / "fit", correlated(3, 2), columns=columns).location
-    assert "Player 0, whose type is unknown, may fill it" in run("squad", store, "--team", "A")
+def holes_of_team_a(folder, own):
+    """Teams B and C each have a late seamer, two late spinners and an early seamer, all with an impact of 2."""
+    usual = ["late seamer", "late spinner", "late spinner", "early seamer"]
+    rows = [("A", *player) for player in own] + [(team, role, 2.0) for team in "BC" for role in usual]
+    columns = dict(zip(("team", "role", "impact"), map(list, zip(*rows, strict=True)), strict=True))
+    store = invent_release(folder / "fit", correlated(len(rows), 2), columns=columns).location
+    return {one["role"]: one["hole"] for one in ask("squad", store, "--team", "A")["roles"] if one["hole"]}
+
+
+@pytest.mark.parametrize(
+    ("own", "holes"),
+    [
+        (["late spinner"] * 3 + ["early seamer"], {}),
+        (["late spinner"] * 2 + ["late bowler", "early seamer"], {}),
+        (["late spinner"] * 2 + ["early seamer"] * 2, {"late seamer": "thin"}),
+        (["late seamer"] * 3 + ["early seamer"], {"late spinner": "thin"}),
+    ],
+)
+def test_a_spare_player_of_the_same_phase_covers_one_place(tmp_path, own, holes):
+    assert holes_of_team_a(tmp_path, [(role, 2.0) for role in own]) == holes
+
+
+def test_the_lowest_place_is_weak_only_below_par(tmp_path):
+    own = [("late seamer", 1.3), ("late spinner", 2.0), ("late spinner", 2.0), ("early seamer", -0.5)]
+    assert holes_of_team_a(tmp_path, own) == {"early seamer": "weak"}
 
 
 @pytest.mark.parametrize(("options", "message"), [([], "Name the squad"), (["--team", "s"], "one team's")])
@@ -89,19 +106,35 @@ def test_the_pulls_add_up_to_the_published_scores(small):
     [scores] = duckdb.sql(f"select pc1, pc2 from '{small}/players.parquet' where player = 'A Ash'").fetchall()
     assert np.sum([step["pulls"] for step in answer["features"]], axis=0) == pytest.approx(scores)
     text = " ".join(run("explain", small, "Alder").split())
-    assert "132.0 on the scorecard, from 400 balls. Expect 120.0 ± 3.3, where the average is 148.6." in text
+    assert "Feature Scorecard Sample Estimate Mean PC1 PC2" in text
+    assert "Scoring pace 132.0 400 120.0 ± 3.3 148.6" in text
     assert "between -2.6 and +0.6, so it is not clearly different from par" in text
 
 
-@pytest.mark.parametrize(("name", "basis"), [("Cedar", "drawn toward the average"), ("Elm", "record points lower")])
+@pytest.mark.parametrize(("name", "basis"), [("Cedar", "Drawn toward the average"), ("Elm", "record points lower")])
 def test_an_estimate_is_drawn_toward_the_average_only_if_it_stops_short_of_it(small, name, basis):
     assert basis in ask("explain", small, name)["features"][0]["basis"]
 
 
+def test_each_basis_is_said_once(simulated_config):
+    [(player,)] = duckdb.sql(
+        f"select player_id from '{simulated_config.store}/published/current/players.parquet' order by -balls limit 1"
+    ).fetchall()
+    bases = [step["basis"] for step in ask("explain", simulated_config.store, player)["features"]]
+    text = run("explain", simulated_config.store, player)
+    assert len(set(bases)) < len(bases)
+    assert {text.count(basis) for basis in bases} == {1}
+
+
+def test_a_list_of_likenesses_says_how_to_choose(small):
+    assert "choose by impact and price" in run("similar", small, "Gorse", "--played-since", "any", "--min-sample", 0)
+    assert "Nobody here is clearly like for like" in run("similar", small, "Alder", "--team", "owls")
+
+
 def test_a_figure_without_play_is_never_a_reason(small):
     answer = ask("explain", small, "Fir")
-    assert "next to no play" in answer["features"][1]["basis"]
-    assert answer["summary"][-1].endswith("because of Scoring pace.")
+    assert "Next to no play" in answer["features"][1]["basis"]
+    assert answer["summary"][-1].endswith("because of low Scoring pace.")
     likenesses = ask("similar", small, "Fir")["similar"]
     assert {trait["feature"] for one in likenesses for trait in one["agree"] + one["differ"]} == {"pace"}
 
@@ -135,6 +168,7 @@ def test_csv_and_parquet_are_one_table_and_take_the_filters(small):
     assert list(rows[0]) == table.column_names
     assert [float(row["pace_scorecard"]) for row in rows] == table["pace_scorecard"].to_pylist()
     assert [row["listed_Base price"] for row in rows] == ["1,50,00,000", "2 cr", "Unsold"]
+    assert table["price_amount"].to_pylist() == [15_000_000, 20_000_000, None]
 
 
 def test_models_are_joined_into_a_row_per_player(simulated_config):
@@ -178,6 +212,6 @@ def test_a_release_of_0_1_0_answers_what_it_can():
     assert ask("rank", OLD_RELEASE, "--by", "strike_rate")["rankings"][0]["players"][0]["value"] == best
     assert ask("squad", OLD_RELEASE, "--team", team)["roles"]
     assert ask("similar", OLD_RELEASE, player)["similar"]
-    assert "on the scorecard" in run("explain", OLD_RELEASE, player)
+    assert "Scorecard" in run("explain", OLD_RELEASE, player)
     assert ask("export", OLD_RELEASE, "--out", "old.xlsx")["players"]
     assert Path(ask("report", OLD_RELEASE, "--out", "old.html")["out"]).exists()

@@ -6,6 +6,7 @@ import pytest
 from eigenscout.publish.release import open_release
 from eigenscout.scouting.names import Directory
 from eigenscout.scouting.similar import Filters, find_similar, identify, read_players
+from eigenscout.sports.cricket.players import load_players
 from eigenscout.store import Store
 from tests.scouting.league import ask
 
@@ -24,6 +25,16 @@ NAMES = {
 def test_a_name_finds_its_player_from_the_release_alone(ipl_config, typed):
     player = ask("explain", ipl_config.store, typed)["player"]
     assert (player["player"], player["model"]) == NAMES[typed]
+
+
+def test_the_published_spellings_alone_join_no_namesake(ipl_config, real_data):
+    register = [str(real_data / "cricsheet" / name) for name in ("people.csv", "names.csv")]
+    known = load_players(ipl_config.players, {}, register).biographies
+    names = {one.player_id: one.player for one in read_players(open_release(Store(ipl_config.store)))}
+    directory = Directory(names, [(one, name) for one in names.keys() & known for name in known[one].names])
+    listed = ("Karan Sharma", "Craig Overton", "Sharma", "Karn Sharma", "Pat Cummins")
+    found = [[names[player] for player in directory.called(name)] for name in listed]
+    assert found == [[], [], [], ["KV Sharma"], ["PJ Cummins"]]
 
 
 def test_a_squad_is_those_who_played_this_season(ipl_config):

@@ -3,7 +3,8 @@ import pytest
 from eigenscout.config import parse_config
 from eigenscout.errors import InputError
 from eigenscout.scouting.names import Directory
-from eigenscout.scouting.shortlist import join_shortlist, read_shortlist
+from eigenscout.scouting.shortlist import join_shortlist
+from eigenscout.scouting.spellings import read_spellings
 from eigenscout.sheets.reading import parse_sheet
 
 NAMES = {
@@ -21,6 +22,7 @@ SPELLINGS = [
     ("b2", "R Bexley"),
     ("x1", "R Bexley"),
     ("d5", "Dev Dunn"),
+    ("d5", "Dunn"),
     ("e6", "Eli Eske Marr"),
     ("x2", "Eli Eske"),
     ("x3", "Old Timer"),
@@ -87,6 +89,12 @@ def test_a_namesake_from_another_league_loses_to_the_leagues_own():
     assert directory.called("Rowan Bexley") == directory.search("Rowan Bexley") == ["a"]
 
 
+def test_the_longest_of_two_first_names_is_still_a_variant():
+    spellings = [("a", "Karn Sharma"), ("a", "Karan Sharma"), ("x", "Karan Sharma"), ("y", "Karn Vinod Rao")]
+    directory = Directory({"a": "KV Sharma"}, spellings)
+    assert (directory.called("Karan Sharma"), directory.called("Karn Sharma")) == (["a", "x"], ["a"])
+
+
 def test_a_sheets_own_numbering_is_carried_along():
     shortlist = join("ID,Player\n1,KM Arlo\n2,RG Bexley\n")
     assert (shortlist.columns, shortlist.players) == (("ID",), {"a1": ("1",), "b2": ("2",)})
@@ -106,12 +114,13 @@ def test_a_sheet_without_players_says_what_to_head_them():
 def test_spellings_come_from_the_register_and_the_players_table(tmp_path):
     (tmp_path / "names.csv").write_text("identifier,name\na1,Kit Arlo\n")
     (tmp_path / "players.csv").write_text("cricsheet_id,full_name,bowling_style\nb2,Rowan Garth Bexley,Legbreak\n")
-    (tmp_path / "list.csv").write_text("Name,Price\nKit Arlo,1\nRowan Bexley,2\n")
+    (tmp_path / "list.csv").write_text("Name,Price\nKit Arlo,1\n")
     config = parse_config({"register": "names.csv", "players": "players.csv"}, folder=tmp_path)
-    assert list(read_shortlist(str(tmp_path / "list.csv"), NAMES, config).players) == ["a1", "b2"]
+    directory = Directory(NAMES, read_spellings(config, NAMES))
+    assert (directory.called("Kit Arlo"), directory.called("Rowan Bexley")) == (["a1"], ["b2"])
 
     with pytest.raises(InputError, match=r"people\.csv and names\.csv"):
-        read_shortlist(str(tmp_path / "list.csv"), NAMES, parse_config({"register": "list.csv"}, folder=tmp_path))
+        list(read_spellings(parse_config({"register": "list.csv"}, folder=tmp_path)))
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@
 import json
 import sys
 import textwrap
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 import msgspec
 
@@ -55,12 +55,17 @@ def say_filters(conditions: Sequence[Condition], players: Sequence[Player]) -> N
 
 
 def say_table(rows: Sequence[dict[str, str]], right: Collection[str] = (), indent: str = "") -> None:
-    """Each row maps headers to cells. A column with no cells is left out."""
+    for line in table_lines(rows, right):
+        say(indent + line)
+
+
+def table_lines(rows: Sequence[dict[str, str]], right: Collection[str] = ()) -> Iterator[str]:
+    """The headers, then each row, which maps headers to cells. A column with no cells is left out."""
     headers = [header for header in rows[0] if any(row[header] for row in rows)]
     widths = {header: max(len(header), *(len(row[header]) for row in rows)) for header in headers}
     for row in ({header: header for header in headers}, *rows):
         cells = (row[one].rjust(widths[one]) if one in right else row[one].ljust(widths[one]) for one in headers)
-        say((indent + "  ".join(cells)).rstrip())
+        yield "  ".join(cells).rstrip()
 
 
 def player_cells(player: Player, shortlist: Shortlist | None) -> dict[str, str]:
@@ -76,7 +81,8 @@ def player_cells(player: Player, shortlist: Shortlist | None) -> dict[str, str]:
 def say_join(shortlist: Shortlist | None, *, in_full: bool = False) -> None:
     if not shortlist:
         return
-    counts = f"{len(shortlist.players):,} players joined, {len(shortlist.unjoined):,} rows left out"
+    players, rows_out = len(shortlist.players), len(shortlist.unjoined)
+    counts = f"{players:,} player{'s' * (players != 1)} joined, {rows_out:,} row{'s' * (rows_out != 1)} left out"
     say(f"\n{shortlist.file_name}: {counts}.")
     for reason, rows in shortlist.unjoined_by_reason().items():
         listed = shortened(rows, len(rows) if in_full else UNJOINED_SHOWN)

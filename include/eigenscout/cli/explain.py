@@ -34,10 +34,7 @@ def explain(question: Question, player: PlayerName) -> None:
     for sentence in explanation.summary:
         say_wrapped(sentence)
     steps = sorted(explanation.steps, key=lambda step: -sum(pull**2 for pull in step.pulls))
-    say(f"\nThe features, from the largest pull on the map{'; ± is a 90% interval' * bool(steps[0].margin)}:")
-    for step in steps[:STEPS_SHOWN]:
-        say(f"\n{step.title}" + (f" ({step.unit})" if step.unit else ""))
-        say_wrapped(_words(step, model), "  ")
+    _say_steps(steps[:STEPS_SHOWN], model)
     if len(steps) > STEPS_SHOWN:
         say(f"\n--json gives the other {len(steps) - STEPS_SHOWN:,} features.")
     for other in question.everyone:
@@ -45,26 +42,47 @@ def explain(question: Question, player: PlayerName) -> None:
             say(f"\nThe player is also in --model {other.model}.")
 
 
-def _words(step: "Step", model: "Model") -> str:
+def _say_steps(steps: list["Step"], model: "Model") -> None:
+    """One table, in which the features with the same basis stand together under it."""
+    from eigenscout.cli.answer import say_wrapped, table_lines
+    from eigenscout.scouting.explain import BASES
+
+    rows = [_cells(step, model) for step in steps]
+    header, *lines = table_lines(rows, right=list(rows[0])[1:])
+    say(f"\n  {header}")
+    bases = dict.fromkeys(step.basis for step in steps)
+    for basis in bases:
+        if list(bases) != [BASES[0]]:
+            say(f"{basis}:")
+        for step, line in zip(steps, lines, strict=True):
+            if step.basis == basis:
+                say(f"  {line}")
+    key = (
+        "± is a 90% interval." * any(step.margin for step in steps),
+        "Above par is the estimate against par for the same situations." * any(row["Above par"] for row in rows),
+        "The PC columns are each feature's pull on the map, and add up to the scores.",
+    )
+    say()
+    say_wrapped(" ".join(filter(None, key)))
+
+
+def _cells(step: "Step", model: "Model") -> dict[str, str]:
     from eigenscout.scouting.model import decimals
-    from eigenscout.scouting.wording import figure, joined
+    from eigenscout.scouting.wording import figure
 
-    def shown(value: float | None, sign: str = "") -> str:
-        return figure(value, step.decimals, sign)
+    def shown(value: float | None, places: int = step.decimals, sign: str = "") -> str:
+        return "" if value is None else figure(value, places, sign)
 
-    if model.is_estimated:
-        seen = "Nothing on the scorecard" if step.scorecard is None else f"{shown(step.scorecard)} on the scorecard"
-        seen += "" if step.scorecard_elsewhere is None else f" and {shown(step.scorecard_elsewhere)} in other leagues"
-        seen += "" if step.balls is None else f", from {step.balls:,.0f} {model.summary.sample_unit}"
-        estimate = shown(step.estimate) + (f" ± {shown(step.margin)}" if step.margin else "")
-        sentences = [f"{seen}.", f"Expect {estimate}, where the average is {shown(step.average)}.", step.basis]
-    else:
-        sentences = [f"{shown(step.estimate)}, where the average is {figure(step.average, max(step.decimals, 1))}."]
-        sentences += [step.basis] if step.scorecard is None else []
-    if step.above_par is not None:
-        sentences.append(f"Against par for the same situations, it is {shown(step.above_par, '+')}.")
-    pulls = [
-        f"{figure(pull, decimals(component.eigenvalue**0.5, 3), '+')} to PC{component.component}"
+    value = shown(step.estimate) + (f" ± {shown(step.margin)}" if step.margin else "")
+    return {
+        "Feature": step.title,
+        "Scorecard": figure(step.scorecard, step.decimals) if model.is_estimated else "",
+        "Elsewhere": shown(step.scorecard_elsewhere),
+        "Sample": shown(step.balls, 0),
+        "Estimate" if model.is_estimated else "Figure": value,
+        "Mean": shown(step.average, max(step.decimals, 1)),
+        "Above par": shown(step.above_par, sign="+"),
+    } | {
+        f"PC{component.component}": shown(pull, decimals(component.eigenvalue**0.5, 3), "+")
         for pull, component in zip(step.pulls, model.components, strict=False)
-    ]
-    return " ".join([*sentences, f"It adds {joined(pulls)}."])
+    }

@@ -20,7 +20,7 @@ def similar(
 ) -> None:
     """List the players most like PLAYER, with where they agree and differ."""
     from eigenscout.cli.answer import say_filters, say_join, say_json, say_scope
-    from eigenscout.scouting.similar import disciplines, most_like
+    from eigenscout.scouting.similar import advise, disciplines, most_like
     from eigenscout.scouting.wording import IMPACT_UNIT, impact_of, introduce
 
     target = question.find(player)
@@ -47,6 +47,8 @@ def similar(
         verdict = f", {likeness.verdict} ({likeness.chance:.0%})" if likeness.verdict else ""
         say(f"\n{place:>2}. {introduce(likeness.player, unit)}: distance {likeness.distance:.2f}{verdict}")
         _say_details(likeness, question.listed)
+    if advice := advise(found):
+        say(f"\nThe percentage is the chance that the two are really more alike than a typical pair.\n{advice}")
     say_join(question.listed)
 
 

@@ -48,6 +48,9 @@ def squad(
             say_scope(model)
             _say_depths(own)
     say("\nThe figures are impact. Only established players count; * marks the others.")
+    for depth in depths:
+        if depth.cover and not depth.hole:
+            say(f"{depth.role.capitalize()} is no hole: {depth.verdict}.")
     holes = [depth for depth in depths if depth.hole]
     for depth in holes:
         _say_hole(depth, question.listed)
@@ -71,7 +74,7 @@ def _say_depths(depths: list["Depth"]) -> None:
             "Has": str(len(depth.established)),
             "Usual": str(depth.usual),
             "Best ranks": f"{depth.place} of {depth.teams}" if depth.place else "",
-            "Hole": depth.hole or "",
+            "Hole": depth.hole or ("covered" if depth.cover else ""),
             "Players": ", ".join(
                 [one.player + ("" if one.impact is None else f" {one.impact:+z.1f}") for one in depth.established]
                 + [f"{one.player}*" for one in depth.others]

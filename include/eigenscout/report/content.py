@@ -1,7 +1,7 @@
 """Everything that a report says, read from one release."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 from eigenscout.core.section import suggestion
@@ -12,11 +12,11 @@ from eigenscout.report.history import read_history
 from eigenscout.report.players import MAX_PLAYERS, Fields, choose_rows
 from eigenscout.report.shapes import DepthView, ModelView
 from eigenscout.report.view import view_model
-from eigenscout.scouting.conditions import OWN_LEAGUE, Condition, passes
+from eigenscout.scouting.conditions import Condition, passes
 from eigenscout.scouting.filters import Filters, Pool
 from eigenscout.scouting.model import Model, read_models
 from eigenscout.scouting.names import Directory
-from eigenscout.scouting.players import main_rows, players_of
+from eigenscout.scouting.players import players_of
 from eigenscout.scouting.shortlist import Shortlist
 from eigenscout.scouting.similar import disciplines
 from eigenscout.scouting.squad import Depth, review_squad, review_team
@@ -35,6 +35,7 @@ class Report:
     pool: Pool  # the players of all models, in order
     conditions: list[Condition]  # those that it opens with
     findings: list[QualityRecord]
+    unlisted: int  # files or matches in quarantine that `findings` leaves out
     shortlist: Shortlist | None
     retained: Shortlist | None
 
@@ -81,26 +82,27 @@ def read_report(
     players = [players_of(one.table.take(chosen)) for one, chosen in zip(models, rows, strict=True)]
     pool = Pool([player for own in players for player in own])
     conditions = pool.conditions(filters)
-    if _is_crowded_out(pool, conditions) and not (filters.shortlist or filters.team):
-        conditions = pool.conditions(replace(filters, other_leagues=False))
 
     directory, history = Directory.of(pool.players, spellings), read_history(release)
-    main = main_rows(pool.players)
     views = []
     for one, chosen, own in zip(models, rows, players, strict=True):
         fields: Fields = {
             "keys": [directory.keys[player.player_id] for player in own],
-            "is_main": [main[player.player_id] is player for player in own],
+            "is_main": [pool.main[player.player_id] is player for player in own],
             "disciplines": [[other.name for other in disciplines(models, player)[1:]] for player in own],
         }
         if shortlist := filters.shortlist:
             fields["listed"] = [shortlist.players.get(player.player_id) for player in own]
             fields["price"] = [shortlist.price_cells.get(player.player_id, "") for player in own]
+            if prices := shortlist.prices:
+                fields["price_amount"] = [prices.amounts.get(player.player_id) for player in own]
         views.append(view_model(one, chosen, own, fields, history, filters.shortlist))
 
     with_players = (view for view in views if any(passes(player, conditions) for player in view.players))
     opening = next(view for view in views if view.name == model) if model else next(with_players, views[0])
-    return Report(release.manifest, views, opening, pool, conditions, _findings(release), filters.shortlist, retained)
+    is_mixed = bool(pool.values("projected_from")) or any(one.settings.get("competition") for one in models)
+    findings, unlisted = _findings(release, is_mixed)
+    return Report(release.manifest, views, opening, pool, conditions, findings, unlisted, filters.shortlist, retained)
 
 
 def _wanted(models: Sequence[Model], filters: Filters) -> set[str]:
@@ -112,14 +114,15 @@ def _wanted(models: Sequence[Model], filters: Filters) -> set[str]:
     return {player.player_id for player in pool.players if passes(player, conditions)}
 
 
-def _is_crowded_out(pool: Pool, conditions: Sequence[Condition]) -> bool:
-    """Whether players from other leagues would outnumber the league's own on the map."""
-    own = [OWN_LEAGUE.passes(player) for player in pool.players if passes(player, conditions)]
-    return 0 < sum(own) < len(own) / 2
+def _findings(release: Release, is_mixed: bool) -> tuple[list[QualityRecord], int]:
+    """What was kept out and the notes on the models, and how many more files or matches were kept out.
 
-
-def _findings(release: Release) -> list[QualityRecord]:
-    """What was kept out, and the notes on the models. A note on a match that is in use is for the engineer."""
+    A note on a match that is in use is for the engineer. So is the quarantine of a store that mixes competitions,
+    since a file that cannot be read does not say whose it is.
+    """
     rows: list[QualityRecord] = release.table("quality").to_pylist()
     kept_out = [row for row in rows if row["outcome"] == "quarantined"]
-    return kept_out + [row for row in rows if row["outcome"] != "quarantined" and not row["match_id"]]
+    notes = [row for row in rows if row["outcome"] != "quarantined" and not row["match_id"]]
+    if is_mixed:
+        return notes, len({(row["file"], row["match_id"]) for row in kept_out})
+    return kept_out + notes, 0

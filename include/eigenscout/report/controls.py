@@ -7,7 +7,7 @@ from datetime import date
 import numpy as np
 
 from eigenscout.report.shapes import Control, Option
-from eigenscout.scouting.conditions import OWN_LEAGUE, Condition, on_list, passes, priced, with_cell
+from eigenscout.scouting.conditions import OWN_LEAGUE, Condition, on_list, priced, with_cell
 from eigenscout.scouting.filters import Pool
 from eigenscout.scouting.shortlist import Shortlist
 
@@ -38,8 +38,8 @@ def make_controls(pool: Pool, shortlist: Shortlist | None, opening: Sequence[Con
 
 
 def _option(label: str, conditions: Sequence[Condition], pool: Pool) -> Option:
-    passing = np.packbits([passes(player, conditions) for player in pool.players], bitorder="little")
-    return Option(label, "; ".join(one.words for one in conditions), passing.tobytes())
+    passing = np.all([np.fromiter(map(one.passes, pool.players), bool) for one in conditions], axis=0)
+    return Option(label, "; ".join(one.words for one in conditions), np.packbits(passing, bitorder="little").tobytes())
 
 
 def _of_players(pool: Pool) -> Iterator[tuple[str, str, Choices]]:

@@ -18,7 +18,7 @@ from eigenscout.scouting.conditions import passes
 from eigenscout.scouting.explain import BASES
 from eigenscout.scouting.model import MARGIN
 from eigenscout.scouting.shortlist import REASONS
-from eigenscout.scouting.similar import VERDICTS
+from eigenscout.scouting.similar import ADVICE, VERDICTS
 from eigenscout.scouting.wording import IMPACT_UNIT, long_date
 from eigenscout.sheets.names import name_words
 
@@ -47,6 +47,7 @@ def render_page(report: Report, links: Sequence[object] = ()) -> bytes:
         "framing": FRAMING,
         "margin": MARGIN,
         "verdicts": VERDICTS,
+        "advice": ADVICE,
         "bases": BASES,
         "impactUnit": IMPACT_UNIT,
         "charts": {name: chart(name) for name in ("map", "scree")},

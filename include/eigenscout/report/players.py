@@ -54,7 +54,7 @@ def make_dots(players: Sequence[Player], fields: Fields) -> list[Dot]:
 
 def word_fields(model: Model, rows: Rows, players: Sequence[Player], roles: Sequence[Role]) -> Fields:
     colours: Mapping[str | None, str] = {role.name: role.colour for role in roles}
-    unit, pulls = model.summary.sample_unit, explain.pulls(model, rows)
+    unit = model.summary.sample_unit
     return {
         "colour": [colours.get(player.role, GREY) if colours else PALETTE[0] for player in players],
         "facts": [
@@ -65,7 +65,7 @@ def word_fields(model: Model, rows: Rows, players: Sequence[Player], roles: Sequ
         ],
         "profile": [" · ".join(profile_of(player)) for player in players],
         "impact_words": [impact_of(player).replace("-", "−") for player in players],
-        "summary": [explain.summarize(model, *entry) for entry in zip(players, rows.tolist(), pulls, strict=True)],
+        "summary": explain.summarize(model, rows, players),
     }
 
 

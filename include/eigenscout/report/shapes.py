@@ -68,6 +68,7 @@ class Dot(Player, frozen=True, kw_only=True, omit_defaults=True):
     path: list[list[float]] = []  # PC1 and PC2 on each of the model's `days`
     listed: tuple[str, ...] | None = None  # the player's cells in the shortlist
     price: str = ""
+    price_amount: float | None = None
 
 
 class Move(Struct, frozen=True):

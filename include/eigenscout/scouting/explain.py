@@ -1,5 +1,6 @@
 """From a player's scorecard to the estimates, and from those to the scores."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,15 +16,15 @@ REASONS_SHOWN = 2
 
 # How an estimate stands to the scorecard. The first that fits is given: see `bases`.
 BASES = (
-    "The figure is taken as it stands.",
-    "The figure is missing, so it is filled in.",
-    "With next to no play behind it, the estimate rests on the player's other figures.",
-    "Most of the evidence is from other leagues.",
-    "The estimate is close to the scorecard.",
-    "This figure is mostly luck, so little of it is kept.",
-    "Such a figure seldom lasts, so it is drawn toward the average.",
-    "The rest of the player's record points higher.",
-    "The rest of the player's record points lower.",
+    "Taken as given",
+    "Missing, and so filled in",
+    "Next to no play behind it, so estimated from the player's other figures",
+    "Estimated mostly from other leagues",
+    "Close to the scorecard",
+    "Mostly luck, so little of it is kept",
+    "Drawn toward the average, since such figures seldom last",
+    "Raised, since the rest of the player's record points higher",
+    "Lowered, since the rest of the player's record points lower",
 )
 
 
@@ -74,7 +75,7 @@ def explain(model: Model, player: Player) -> Explanation:
         )
         for at, statistic in enumerate(model.statistics)
     ]
-    return Explanation(player, summarize(model, player, row, pulled), steps)
+    return Explanation(player, summarize(model, rows, [player])[0], steps)
 
 
 def pulls(model: Model, rows: Rows) -> Floats:
@@ -103,21 +104,24 @@ def bases(model: Model, rows: Rows) -> Rows:
     return np.select(np.broadcast_arrays(*fits), range(2, 2 + len(fits)), len(BASES) - 1)
 
 
-def summarize(model: Model, player: Player, row: int, pulled: Floats) -> list[str]:
-    """`pulled` is the player's part of `pulls`. A figure with no play behind it is not given as a reason."""
-    sentences = [] if player.impact is None else [_impact(player.impact, player.impact_se)]
-    for component, terms in zip(model.components, pulled, strict=False):
-        score, spread = terms.sum(), component.eigenvalue**0.5
-        opening = f"PC{component.component} is {figure(score, decimals(spread, 2), '+')}"
-        if abs(score) < NEAR_THE_MIDDLE * spread:
-            sentences.append(f"{opening}, near the middle.")
-            continue
-        toward = terms * score * model.is_evidenced[row]
-        reasons = [model.statistics[at].title for at in np.argsort(-toward)[:REASONS_SHOWN] if toward[at] > 0]
-        end = component.high_label if score > 0 else component.low_label
-        because = f", above all because of {joined(reasons)}" if reasons else ""
-        sentences.append(f"{opening}, toward “{end}”{because}.")
-    return sentences
+def summarize(model: Model, rows: Rows, players: Sequence[Player]) -> list[list[str]]:
+    """Sentences on each of `players`, who are those in `rows`. A figure with no play behind it is never a reason."""
+    summaries = [[] if one.impact is None else [_impact(one.impact, one.impact_se)] for one in players]
+    titles, pulled = [one.title for one in model.statistics], pulls(model, rows)
+    is_high = model.figures.value[rows] > [one.mean for one in model.statistics]
+    for component, terms in zip(model.components, pulled.transpose(1, 0, 2), strict=False):
+        scores, spread = terms.sum(axis=1), component.eigenvalue**0.5
+        toward, places = terms * scores[:, None] * model.is_evidenced[rows], decimals(spread, 2)
+        strongest = np.argsort(-toward, axis=1)[:, :REASONS_SHOWN].tolist()
+        for at, score in enumerate(scores.tolist()):
+            reasons = [
+                f"{'high' if is_high[at, one] else 'low'} {titles[one]}" for one in strongest[at] if toward[at, one] > 0
+            ]
+            because = f", above all because of {joined(reasons)}" if reasons else ""
+            end = component.high_label if score > 0 else component.low_label
+            place = "near the middle" if abs(score) < NEAR_THE_MIDDLE * spread else f"toward “{end}”{because}"
+            summaries[at].append(f"PC{component.component} is {figure(score, places, '+')}, {place}.")
+    return summaries
 
 
 def _impact(impact: float, error: float | None) -> str:

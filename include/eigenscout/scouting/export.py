@@ -27,6 +27,7 @@ _FIGURES = {
     "value_se": ("se", "the estimate's standard error"),
     "above_par": ("above_par", "above par for the situations that the player met"),
 }
+_AMOUNT = "price_amount"
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 
 
@@ -63,6 +64,11 @@ def wide_columns(
         for at, header in enumerate(shortlist.columns):
             cells = pa.array([(row[at] or None) if row else None for row in listed], pa.string())
             columns.append(WideColumn(f"listed_{header}", header, "From your list.", cells, None, ("listed", at)))
+        if prices := shortlist.prices:
+            amounts = pa.array(map(prices.amounts.get, players["player_id"].to_pylist()), pa.float64())
+            meaning = f"Your list's {prices.column} as a number, to sort and add."
+            places = 2 * any(amount % 1 for amount in prices.amounts.values())
+            columns.append(WideColumn(_AMOUNT, "Price as a number", meaning, amounts, places, (_AMOUNT, None)))
     columns += published(OWN)
     for at, component in enumerate(model.components[: model.summary.k][:axes]):
         scores, places = _numbers(model.scores[0][rows, at]), decimals(component.eigenvalue**0.5, 3)
@@ -86,7 +92,7 @@ def one_table(parts: dict[str, list[WideColumn]]) -> pa.Table:
         rows = pc.index_in(ids, columns[0].values)
         for column in columns:
             values = column.values.take(rows)
-            if column.source[0] in (*SHARED, "listed"):
+            if column.source[0] in (*SHARED, "listed", _AMOUNT):
                 joined[column.name] = pc.coalesce(joined.get(column.name, values), values)
             else:
                 own.append((f"{model}_{column.name}" if len(parts) > 1 else column.name, values))

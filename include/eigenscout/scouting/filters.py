@@ -10,7 +10,7 @@ from functools import cached_property
 from eigenscout.core.section import suggestion
 from eigenscout.errors import InputError
 from eigenscout.scouting.conditions import OWN_LEAGUE, Condition, letters, list_conditions
-from eigenscout.scouting.players import Player, current_squads
+from eigenscout.scouting.players import Player, current_squads, main_rows
 from eigenscout.scouting.shortlist import Shortlist
 from eigenscout.scouting.wording import joined, short_date
 
@@ -130,6 +130,10 @@ class Pool:
     @cached_property
     def squads(self) -> dict[str, list[Player]]:
         return current_squads(self.players)
+
+    @cached_property
+    def main(self) -> dict[str, Player]:
+        return main_rows(self.players)
 
     @cached_property
     def own_teams(self) -> set[str]:

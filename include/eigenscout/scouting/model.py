@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import msgspec
 import numpy as np
@@ -75,11 +76,14 @@ class Model:
         self.release, self.name = release, name
         self.summary: ModelSummary = release.manifest.models[name]
 
+    @cached_property
+    def settings(self) -> dict[str, Any]:
+        return dict(self.release.manifest.config.get("models", {}).get(self.name, {}))
+
     @property
     def kind(self) -> str | None:
         """The discipline that it measures, in a sport that has several."""
-        kind: str | None = self.release.manifest.config.get("models", {}).get(self.name, {}).get("kind")
-        return kind
+        return self.settings.get("kind")
 
     def pairs_with(self, other: Model) -> bool:
         """Whether the two measure different disciplines of the same players."""

@@ -38,6 +38,12 @@ class NameKeys(Struct, frozen=True):
         step = steps.index(True)
         return step == len(steps) - 1, self.visitor, step
 
+    def is_own(self, typed: Sequence[str]) -> bool:
+        """Whether this is the published name, or is borne out by each spelling with the most words written out."""
+        written_out = [sum(len(word) > LONGEST_INITIALS for word in words) for words in self.words]
+        fullest = (words for words, count in zip(self.words, written_out, strict=True) if count == max(written_out))
+        return "".join(typed) == self.whole[0] or all(set(typed) <= set(words) for words in fullest)
+
 
 @dataclass(frozen=True)
 class Directory:
@@ -71,11 +77,9 @@ class Directory:
         too little to go on, though: "R Sharma" may well be the man whom the Register calls so, and not RG Sharma.
         """
         typed = name_words(name)
-        key = "".join(typed)
-        inside = self._by_whole_name.get(key, set())
+        inside = self._by_whole_name.get("".join(typed), set())
         inside = {player for player in inside if player not in self.visitors} or inside
-        theirs = [self.keys[player] for player in inside]
-        if any(key == keys.whole[0] or set(typed) <= set(max(keys.words, key=_length)) for keys in theirs):
+        if any(self.keys[player].is_own(typed) for player in inside):
             return sorted(inside)
         return sorted(inside | self._outsiders_called(typed))
 
@@ -146,7 +150,9 @@ class Directory:
 
 def _name_keys(published: str, spellings: Iterable[str], visitor: bool) -> NameKeys:
     own = name_words(published)
-    words = [list(parts) for parts in dict.fromkeys(map(tuple, (own, *map(name_words, spellings))))]
+    # The Register gives a few players their bare surname, which is no more theirs than any namesake's.
+    others = (parts for parts in map(name_words, spellings) if parts != own[-1:])
+    words = [list(parts) for parts in dict.fromkeys(map(tuple, (own, *others)))]
     whole = ["".join(parts) for parts in words]
     surname = own[-1] if own else ""
     for parts in words:
@@ -163,10 +169,6 @@ def _name_keys(published: str, spellings: Iterable[str], visitor: bool) -> NameK
     knows_first_name = any(parts[0] != own[0] and len(parts[0]) > LONGEST_INITIALS for parts in words if parts and own)
     initial = f"{own[0][0]} {surname}" if has_initials and not knows_first_name else None
     return NameKeys(list(dict.fromkeys(whole)), words, initial, visitor)
-
-
-def _length(words: Sequence[str]) -> int:
-    return sum(map(len, words))
 
 
 def _initials(name: str) -> set[str]:

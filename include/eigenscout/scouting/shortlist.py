@@ -1,7 +1,6 @@
 """Join a user's own list of players to a release."""
 
 import re
-from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
@@ -12,7 +11,6 @@ from eigenscout.core.text import shortened
 from eigenscout.errors import InputError
 from eigenscout.scouting.names import Directory
 from eigenscout.scouting.prices import Prices, price_columns, read_prices
-from eigenscout.scouting.spellings import read_spellings
 from eigenscout.sheets.names import ID_HEADERS, NAME_HEADERS, fold, restore_ids
 from eigenscout.sheets.reading import read_sheet
 from eigenscout.sheets.sheet import Sheet, SheetColumn
@@ -80,11 +78,6 @@ class Shortlist:
     def unjoined_by_reason(self) -> dict[Reason, list[str]]:
         groups = {reason: [str(row) for row in self.unjoined if row.reason == reason] for reason in REASONS}
         return {reason: rows for reason, rows in groups.items() if rows}
-
-
-def read_shortlist(location: str, names: Mapping[str, str], config: Config, worksheet: str | None = None) -> Shortlist:
-    """`names` maps each `player_id` of a release, in any model, to its `player`."""
-    return join_shortlist(read_list(location, config, worksheet), Directory(names, read_spellings(config, names)))
 
 
 def read_list(location: str, config: Config, worksheet: str | None = None) -> Sheet:

@@ -2,12 +2,12 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 
 from eigenscout.core.section import suggestion
 from eigenscout.errors import InputError
-from eigenscout.models.neighbours import nearest
 from eigenscout.publish.release import Release
 from eigenscout.scouting.conditions import Condition
 from eigenscout.scouting.filters import Filters, Pool
@@ -23,7 +23,12 @@ ALL_ROUND = 1 / 4  # the least share that an all-rounder's smaller sample is of 
 CANDIDATES_SHOWN = 25
 
 # Two players are alike if, in truth, they are closer than the median pair. These words need so much chance of that.
-VERDICTS = (("surely alike", 0.9), ("probably alike", 0.7), ("possibly alike", 0.5), ("not much alike", 0.0))
+VERDICTS = (("probably alike", 2 / 3), ("possibly alike", 1 / 3), ("probably different", 0.0))
+# For a list in which someone is probably alike, and for one in which nobody is.
+ADVICE = (
+    "Where the chances are close, the data cannot say who is more alike: choose by impact and price.",
+    "Nobody here is clearly like for like. Widen the filters, or choose by impact within the role.",
+)
 
 
 @dataclass(frozen=True)
@@ -96,18 +101,24 @@ def most_like(target: Player, models: Sequence[Model], conditions: Sequence[Cond
     )
     entries = [[model.players[model.rows[player]] for model in models] for player in ids]
     at = ids.index(target.player_id)
-    found = nearest(scores, [_is_offered(entry, conditions) for entry in entries], count, of=[at])
+    distances = np.linalg.norm(scores - scores[at], axis=1)
+    others = (row for row in np.argsort(distances, kind="stable").tolist() if row != at)
 
     line = sum(map(likeness_line, models))
     likenesses = []
-    for row, distance in zip(found.neighbour.tolist(), found.distance.tolist(), strict=True):
+    for row in islice((row for row in others if _is_offered(entries[row], conditions)), count):
         traits = [_traits(model, own[row], own[at]) for model, own in zip(models, rows, strict=True)]
         agree, differ = (tuple(trait for pair in traits for trait in pair[side]) for side in (0, 1))
         chance = chance_alike(scores[row] - scores[at], errors[row] ** 2 + errors[at] ** 2, line)
         verdict = None if chance is None else next(words for words, least in VERDICTS if chance >= least)
         first, *also = entries[row]
-        likenesses.append(Likeness(first, distance, agree, differ, chance, verdict, tuple(also)))
+        likenesses.append(Likeness(first, float(distances[row]), agree, differ, chance, verdict, tuple(also)))
     return likenesses
+
+
+def advise(likenesses: Sequence[Likeness]) -> str:
+    verdicts = {one.verdict for one in likenesses if one.verdict}
+    return ADVICE[VERDICTS[0][0] not in verdicts] if verdicts else ""
 
 
 def likeness_line(model: Model) -> float:

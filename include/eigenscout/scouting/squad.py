@@ -7,11 +7,13 @@ from statistics import median_low
 from eigenscout.errors import InputError
 from eigenscout.scouting.conditions import Condition, passes
 from eigenscout.scouting.filters import Pool
-from eigenscout.scouting.players import Player, main_rows
+from eigenscout.scouting.players import Player
 from eigenscout.scouting.wording import joined
 
 KEEPER = "keeper"  # a job that cuts across roles, and that every squad must fill
 WEAK_SHARE = 3 / 4  # of the other teams, who must have a better best player for a role to be weak
+
+Groups = dict[tuple[str, str], list[Player]]  # by model and role
 
 
 @dataclass(frozen=True)
@@ -25,9 +27,9 @@ class Depth:
     usual: int  # the median number of established players in the league's squads
     place: int | None  # of the squad's best player by impact, among each team's best
     teams: int
-    hole: str | None  # "thin" with fewer players than usual, or "weak" with a poor best one
+    hole: str | None  # "thin" with too few players, or "weak" with a poor best one
     candidates: list[Player]  # for a hole, best first
-    may_fill: list[Player]  # the squad's established players who might have this role, if their type were known
+    cover: list[Player]  # those in neighbouring roles, who make up for the one player that this role lacks
 
     @property
     def verdict(self) -> str:
@@ -35,8 +37,8 @@ class Depth:
         parts = [f"{len(self.established)} established (usually {self.usual})"]
         if self.place:
             parts.append(f"the best ranks {self.place} of {self.teams}")
-        if self.may_fill:
-            parts.append(f"{joined([player.player for player in self.may_fill])}, whose type is unknown, may fill it")
+        if self.cover:
+            parts.append(f"covered by {joined([player.player for player in self.cover])}")
         return "; ".join(parts)
 
 
@@ -48,35 +50,27 @@ def review_squad(pool: Pool, members: Collection[str], team: str | None = None) 
     """`members` are ids. `team` is the one that they stand for, which is then not among their rivals."""
     if not pool.values("role") or not pool.own_teams:
         raise InputError("A squad is compared with the other teams by role, and these players lack teams or roles.")
-    depths, main = [], main_rows(pool.players)
-    groups = _by_role(pool.players)
+    depths, groups = [], _by_role(pool.players)
     for (model, role), players in groups.items():
-        ids = {player.player_id for player in players if player.established}
-        squads = {
-            name: _best_first(one for one in pool.squads[name] if one.model == model and one.player_id in ids)
-            for name in pool.own_teams
-            if any(one.model == model for one in pool.squads[name])
-        }
-        if not squads:
+        if not (squads := _by_team(pool, model, players)):
             continue
         own = _best_first(player for player in players if player.player_id in members)
         established = [player for player in own if player.established]
-        usual, rivals = median_low(map(len, squads.values())), [one for name, one in squads.items() if name != team]
+        usual, rivals = _usual(squads), [one for name, one in squads.items() if name != team]
+        cover = _cover(pool, groups, (model, role), members) if len(established) == usual - 1 else []
         best = established[0].impact if established else None
         ahead = 0 if best is None else sum(1 for squad in rivals if squad and (squad[0].impact or 0) > best)
-        is_weak = usual and ahead and ahead >= WEAK_SHARE * len(rivals)
-        hole = "thin" if len(established) < usual else "weak" if is_weak else None
-        outside = _best_first(player for player in players if hole and player.player_id not in members)
+        # Impacts are close beside their errors, so a low place alone is no weakness.
+        is_weak = usual and ahead >= WEAK_SHARE * len(rivals) and round(best or 0, 1) < 0
+        hole = "thin" if len(established) + bool(cover) < usual else "weak" if is_weak else None
+        outside = _best_first(player for player in players if player.player_id not in members) if hole else []
         # A squad with enough players gains only from a better one.
         candidates = [one for one in outside if hole == "thin" or (one.impact or 0) > (best or 0)]
         # A bowler's few balls of batting are worth a mention only where the batting is short.
-        others = [one for one in own if not one.established and (hole or main[one.player_id] is one)]
+        others = [one for one in own if not one.established and (hole or pool.main[one.player_id] is one)]
         if established or others or usual:
-            place = None if best is None else ahead + 1
-            untyped = _untyped(groups, model, role) if hole == "thin" else []
-            may_fill = [one for one in untyped if one.established and one.player_id in members]
-            teams = len(rivals) + 1
-            depths.append(Depth(model, role, established, others, usual, place, teams, hole, candidates, may_fill))
+            place, teams = None if best is None else ahead + 1, len(rivals) + 1
+            depths.append(Depth(model, role, established, others, usual, place, teams, hole, candidates, cover))
     return depths
 
 
@@ -88,9 +82,9 @@ def narrow(depths: Sequence[Depth], conditions: Sequence[Condition], count: int)
     ]
 
 
-def _by_role(players: Sequence[Player]) -> dict[tuple[str, str], list[Player]]:
+def _by_role(players: Sequence[Player]) -> Groups:
     """By model, and then alphabetically. Keepers come last in the model in which most of them are established."""
-    groups: dict[tuple[str, str], list[Player]] = {}
+    groups: Groups = {}
     models = list(dict.fromkeys(player.model for player in players))
     for player in players:
         if player.role:
@@ -103,14 +97,30 @@ def _by_role(players: Sequence[Player]) -> dict[tuple[str, str], list[Player]]:
     }
 
 
-def _untyped(groups: dict[tuple[str, str], list[Player]], model: str, role: str) -> list[Player]:
-    """Where a role's last word gives the bowling type, those with the same role but for that word, and no type."""
-    if not all(player.bowling_type for player in groups[model, role]):
-        return []
-    siblings = (
-        players for key, players in groups.items() if key[0] == model and key[1].split()[:-1] == role.split()[:-1]
-    )
-    return [player for players in siblings if not any(one.bowling_type for one in players) for player in players]
+def _by_team(pool: Pool, model: str, players: Iterable[Player]) -> dict[str, list[Player]]:
+    """Each of the league's squads' established players among `players`, best first."""
+    ids = {player.player_id for player in players if player.established}
+    squads = {name: [one for one in pool.squads[name] if one.model == model] for name in pool.own_teams}
+    return {name: _best_first(one for one in squad if one.player_id in ids) for name, squad in squads.items() if squad}
+
+
+def _usual(squads: dict[str, list[Player]]) -> int:
+    return median_low(map(len, squads.values()))
+
+
+def _cover(pool: Pool, groups: Groups, key: tuple[str, str], members: Collection[str]) -> list[Player]:
+    """The squad's players in neighbouring roles, if it has as many as usual in these and this one together.
+
+    Neighbours differ in their last word alone: a middle-overs spinner bowls the overs of a middle-overs seamer. That
+    holds for the roles that a sport works out, along with impact, and not for those on a user's sheet.
+    """
+    model, role = key
+    phase = role.split()[:-1]
+    related = (players for (name, other), players in groups.items() if (name, other.split()[:-1]) == (model, phase))
+    family = [player for players in related for player in players if player.established and player.impact is not None]
+    own = [player for player in family if player.player_id in members]
+    is_enough = phase and len(own) >= _usual(_by_team(pool, model, family))
+    return _best_first(player for player in own if player.role != role) if is_enough else []
 
 
 def _best_first(players: Iterable[Player]) -> list[Player]:

@@ -94,7 +94,9 @@ function alternatives(player) {
     ];
     return playerRow(other, priceOf(other), compare, el("small.under", {}, details));
   };
-  const rows = alternativesOf(player).map(row);
+  const found = alternativesOf(player);
+  const rows = found.map(row);
+  const isAnyAlike = found.some(({ verdict }) => verdict.startsWith(report.verdicts[0][0]));
   const titles = matchedModels(player).map((model) => model.title.toLowerCase());
   const toggle = () => change({ alone: !state.alone });
   const other = state.alone ? "Match as an all-rounder" : `Match on ${state.model.title.toLowerCase()} alone`;
@@ -103,6 +105,7 @@ function alternatives(player) {
     {},
     el("h3", {}, "Nearest alternatives", titles.length > 1 && `, on ${titles.join(" and ")}`),
     rows.length ? el("ul.players.alternatives", {}, rows) : el("p.note", {}, "Nobody else passes the filters."),
+    found[0]?.verdict && el("p.note.advice", {}, report.advice[isAnyAlike ? 0 : 1]),
     player.disciplines && el("button.link.small", { id: "alone", onclick: toggle }, other),
   );
 }
@@ -124,6 +127,7 @@ function footnotes(players) {
     trailOf(player).length > 0 && "On the map, the solid line is the path. ",
     players.length === 1 && [
       "Dotted lines lead to the alternatives. ",
+      player.margins && "A percentage is the chance of being more alike than a typical pair. ",
       `The map shows ${figure(100 * mapQuality(player))}% of this player’s difference from the average. `,
       `Hotelling’s T² is ${figure(player.t2, 1)}, and the residual distance ${scoreFigure(player.residual, state.model.axes[0])}.`,
     ],

@@ -51,21 +51,26 @@ function explanation(player) {
     const pulls = statistic.slopes.filter((_, axis) => axes[axis].name).map((slope) => slope * (value - statistic.mean));
     const margin = player.value_se?.[at] ? ` ± ${shown(report.margin * player.value_se[at])}` : "";
     const sample = player.samples?.[at] != null && `${figure(player.samples[at])} ${summary.sample_unit}`;
-    const facts = [sample, `average ${shown(statistic.mean)}`, ...pulls.map((pull, axis) => `${axes[axis].name} ${signed(pull, 2)}`)];
+    const par = player.above_par?.[at] != null && `${signed(player.above_par[at], statistic.decimals)} against par`;
+    const facts = [sample, `average ${shown(statistic.mean)}`, par, ...pulls.map((pull, axis) => `${axes[axis].name} ${signed(pull, 2)}`)];
     const way = player.percentiles.value ? `${shown(player.raw[at])} → ${shown(value)}${margin}` : shown(value);
     const item = el(
       "li",
       {},
       el("p", {}, el("span", {}, statistic.title), el("b", {}, way)),
-      el("small", {}, facts.filter(Boolean).join(" · "), player.bases?.[at] > 0 && `. ${report.bases[player.bases[at]]}`),
+      el("small", {}, facts.filter(Boolean).join(" · ")),
     );
-    return { item, size: Math.hypot(...pulls) };
+    return { item, basis: player.bases?.[at] ?? 0, size: Math.hypot(...pulls) };
   };
   const steps = statistics.map(step).sort((a, b) => b.size - a.size);
+  const group = (basis) => [
+    player.bases && el("h3.basis", {}, report.bases[basis]),
+    el("ul.steps", {}, steps.filter((one) => one.basis === basis).map(({ item }) => item)),
+  ];
   return [
     player.summary.map((sentence) => el("p.summary", {}, sentence)),
-    el("p.note", {}, player.percentiles.value && "Scorecard → estimate. ", "The largest pull on the map comes first."),
-    el("ul.steps", {}, steps.map(({ item }) => item)),
+    el("p.note", {}, player.percentiles.value && "Scorecard → estimate. ", "The PC figures are each feature’s pull on the map."),
+    [...new Set(steps.map(({ basis }) => basis))].map(group),
   ];
 }
 
