@@ -1,4 +1,5 @@
 import re
+import shutil
 from datetime import date, timedelta
 from pathlib import Path
 
@@ -10,6 +11,7 @@ import pytest
 from eigenscout import pipeline
 from eigenscout.config import parse_config
 from eigenscout.errors import InputError
+from eigenscout.publish.rollback import rollback, unpin
 from eigenscout.publish.point_in_time import known_before
 from eigenscout.simulation import simulate_league, write_zip
 from eigenscout.store import Store
@@ -59,6 +61,21 @@ def test_each_row_gets_the_last_day_before_it_and_nothing_stale(folder, selectio
 
 def test_the_manuals_two_recipes_agree(folder, selections, monkeypatch):
     monkeypatch.chdir(folder)
+    by_both_recipes(selections)
+
+
+def test_days_of_other_settings_or_after_a_rollback_are_passed_over(folder, selections, tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(folder, tmp_path / "copy"))
+    days = sorted(pd.read_parquet("store/published/history/variance").as_of.unique())
+    rollback(Store("store"), str(days[2]))
+    assert set(by_both_recipes(selections).as_of.dropna()) == set(days[:3])
+    unpin(Store("store"))
+    config = parse_config({"sources": "league.zip", "models": {"batting": {"years": 1, "min_balls": 50}}})
+    pipeline.run(config, DAYS[-1], republish=False)
+    assert set(by_both_recipes(selections).as_of.dropna()) == {days[-1]}
+
+
+def by_both_recipes(selections):
     selections.to_csv("selections.csv", index=False)
     python, sql = (re.search(rf"```{language}\n(.*?)```", RECIPES, re.DOTALL)[1] for language in ("python", "sql"))
     exec(python, names := {})
@@ -66,6 +83,7 @@ def test_the_manuals_two_recipes_agree(folder, selections, monkeypatch):
     figures = in_sql.columns.difference(["player_id", "date", "as_of"])
     assert {"pc1", "pc2", "average"} <= set(figures)
     np.testing.assert_array_equal(in_python[figures], in_sql[figures])
+    return in_python
 
 
 def test_a_days_scaling_and_loadings_give_its_scores(folder):

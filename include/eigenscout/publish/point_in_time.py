@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 
 from eigenscout.core.section import suggestion
 from eigenscout.errors import InputError
-from eigenscout.publish.catalog import read_catalog
 from eigenscout.publish.release import Release, open_release
 from eigenscout.store import Store
 
@@ -24,6 +23,7 @@ def known_before(
     """`rows`, in their order, with the scores and features of the last published match day before each one's date.
 
     The new columns are empty where no earlier day is published, or where the player was not in the model on that day.
+    Days that a rollback has left behind, or that were published with other settings, are passed over.
     """
     import pandas as pd
 
@@ -39,7 +39,7 @@ def known_before(
         raise InputError(f"The column '{day}' must hold dates, or text such as 2026-05-27.") from None
 
     # The day comes first and the player second, or one who has left the window would keep an old row.
-    published = pd.Series([None, *sorted(read_catalog(store)[0].history)])
+    published = pd.Series([None, *release.history_days(), release.manifest.as_of])
     earlier = pd.to_datetime(published[1:]).searchsorted(days, side="left") * days.notna().to_numpy()
     wanted = pd.DataFrame({"as_of": published[earlier].to_numpy(), "player_id": rows[player].astype("string").array})
     known = wanted.join(_wide(release, model, sorted(wanted["as_of"].dropna().unique())), on=_KEY)
@@ -56,8 +56,7 @@ def _wide(release: Release, model: str, days: list[date]) -> pd.DataFrame:
     import pyarrow.compute as pc
 
     def read(table: str) -> pd.DataFrame:
-        parts = [release.table(table)] if release.manifest.as_of not in days else []
-        parts += release.history(table, days)
+        parts = [release.table(table), *release.history(table, [day for day in days if day != release.manifest.as_of])]
         rows = pa.concat_tables(parts, promote_options="default").filter(pc.field("model") == model)
         frame: pd.DataFrame = rows.to_pandas().astype({"player_id": "string"})
         return frame
