@@ -1,10 +1,12 @@
 """The estimates against simulated truth and against plainer calculations."""
 
 import numpy as np
+import pandas as pd
 import pytest
 
+from eigenscout.pca import fit_pca
 from eigenscout.simulation import simulate_league
-from eigenscout.sports.cricket.features import par
+from eigenscout.sports.cricket.features import par, shrinkage
 from eigenscout.sports.cricket.features.impact import run_expectancy
 from tests.sports.cricket.features.library import UNTOUCHED, Library, frame
 
@@ -23,9 +25,16 @@ def played(simulated):
 
 
 @pytest.fixture(scope="module")
-def truth():
-    """The scorecards of a far longer replay with the same players."""
-    replay = Library.simulated(simulate_league(dice=1, rounds=12))
+def trials(played):
+    """Three leagues, each with a far longer replay by the same players."""
+    leagues = [played, *(Library.simulated(simulate_league(seed=seed)) for seed in (1, 2))]
+    return [(one, Library.simulated(simulate_league(seed=seed, dice=1, rounds=12))) for seed, one in enumerate(leagues)]
+
+
+@pytest.fixture(scope="module")
+def truth(trials):
+    """The scorecards of the first league's replay."""
+    _, replay = trials[0]
     tables = {kind: replay.table(kind, **UNTOUCHED) for kind in KINDS}
     return {
         kind: frame(table, "raw")[names(table)].where(frame(table, "samples")[names(table)] >= 1000)
@@ -37,13 +46,27 @@ def names(table):
     return [feature.name for feature in table.features]
 
 
+def score_errors(played, replay, kind):
+    """Each player's distance from the replay's score on each retained axis, in standard errors of the difference."""
+    table, long = played.table(kind, recency=False), replay.table(kind, **UNTOUCHED)
+    players = frame(table)
+    value, true = players[names(table)], frame(long, "raw")[names(table)].reindex(players.index)
+    pca, gap = fit_pca(value[players.fitted]), value - true
+    weights = pca.weights / value[players.fitted].std().to_numpy()[:, None]
+    noise = table.noise + long.noise[frame(long).index.get_indexer(players.index)]
+    errors = (gap - gap[players.fitted].mean()) @ weights / np.sqrt(np.einsum("fc,pfg,gc->pc", weights, noise, weights))
+    return errors.assign(fitted=players.fitted).melt("fitted", value_name="error").dropna()
+
+
 @pytest.mark.parametrize("kind", KINDS)
-def test_ninety_percent_intervals_hold_the_true_figure(played, truth, kind):
-    """The errors allow for form and changes of role, which simulated players lack. Real seasons bound them above."""
-    table = played.table(kind)
-    value = frame(table)[names(table)]
-    errors = ((value - truth[kind].reindex(value.index)) / np.sqrt(table.noise.diagonal(axis1=1, axis2=2))).stack()
-    assert (errors.dropna().abs() <= Z_90).mean() >= 0.9
+def test_ninety_percent_intervals_hold_the_true_score(trials, kind, monkeypatch):
+    # Simulated players have no form, and never change. Real seasons test the allowances for both.
+    for name, value in {"FORM": 0, "USAGE_CHANGE": 0, "LASTING": 1}.items():
+        monkeypatch.setattr(shrinkage, name, value)
+    scores = pd.concat(score_errors(played, replay, kind) for played, replay in trials)
+    holds = scores.error.abs() <= Z_90
+    assert 0.85 <= holds[scores.fitted].mean() <= 0.95
+    assert 0.85 <= holds.mean() <= 0.95
 
 
 @pytest.mark.parametrize("kind", KINDS)

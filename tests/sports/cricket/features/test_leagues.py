@@ -68,6 +68,18 @@ def test_in_a_cohort_of_two_leagues_value_is_the_scorecard_and_above_par_allows_
     assert above_par.strike_rate[weaker].mean() < above_par.strike_rate[~weaker].mean() - 8
 
 
+def test_a_regular_of_the_stronger_league_is_not_taken_for_a_player_of_the_weaker(two_leagues):
+    first, second = two_leagues
+    library = Library.simulated(first, second)
+    alone, both = (
+        frame(library.table(competition=first.name, **settings)).query("fitted")
+        for settings in ({}, {"other_leagues": "all"})
+    )
+    change, guests = both.strike_rate - alone.strike_rate, both.balls_elsewhere >= 100
+    assert guests.sum() >= 5
+    assert change[guests].mean() == pytest.approx(change[~guests].mean(), abs=1.5)
+
+
 @pytest.mark.parametrize("change", [{"gender": "female"}, {"match_type": "ODI"}], ids=str)
 def test_other_leagues_never_cross_gender_or_format(two_leagues, change):
     first, second = two_leagues

@@ -3,7 +3,17 @@
 import pandas as pd
 import pytest
 
-from tests.benchmarks.held_out import HeldOut, correlation, coverage, periods, read_archives, slope
+from eigenscout.sports.cricket.features.catalogue import CATALOGUE
+from tests.benchmarks.held_out import (
+    LAST_TUNED,
+    WINDOW_ENDS,
+    HeldOut,
+    correlation,
+    coverage,
+    periods,
+    read_archives,
+    slope,
+)
 from tests.benchmarks.maps import role_changes, summarize_map
 from tests.sports.cricket.features.library import frame
 
@@ -46,6 +56,19 @@ def test_the_map_shows_roles(ipl):
     assert maps["finishers"].between(0.1, 0.3).all()
     assert (maps["same role on the map"] >= 0.7).sum() >= len(maps) - 2
     assert maps["same role among neighbours"].mean() >= 0.7
+
+
+def test_the_bowling_map_shows_roles(ipl):
+    maps = pd.DataFrame(summarize_map(ipl.table("bowling", year)) for year in range(2010, 2027))
+    assert maps["same role on the map"].mean() >= 0.7
+    assert (maps["same role among neighbours"] >= 0.7).all()
+
+
+def test_the_default_bowling_features_are_the_reliable_ones(ipl):
+    features = CATALOGUE["bowling"]
+    tables = [ipl.table("bowling", year, features=tuple(features)) for year in WINDOW_ENDS if year <= LAST_TUNED]
+    reliable = pd.DataFrame([table.reliability for table in tables]).mean().round(2) >= 0.5
+    assert list(reliable) == [feature.default for feature in features.values()]
 
 
 @pytest.mark.parametrize("kind", ["batting", "bowling"])

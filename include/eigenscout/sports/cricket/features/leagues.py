@@ -37,11 +37,12 @@ def league_levels(pool: Pool, weights: Weights, above_par: Floats, worth: Floats
         np.add.at(balls, (row, cards.side, league), weights[year] * totals.card_balls)
         league_above_par += weights[year] * Groups(league, len(names)).sum(totals.card_above_par * (row >= 0)[:, None])
     balls = balls[:-1]  # without the players who have left
-    ease = league_ease(balls.sum(axis=1), above_par, league_above_par)
+    in_all = balls.sum(axis=1)
+    ease = league_ease(in_all, above_par, league_above_par)
     cohort = balls[:, COHORT].sum(axis=0)
     level = GAP_BELIEVED * (ratio(cohort @ ease, cohort.sum()) - ease)
     strongest_first = np.argsort(-level @ worth)
-    by_strength, ranked_level = balls.sum(axis=1)[:, strongest_first], level[strongest_first]
+    by_strength, ranked_level = in_all[:, strongest_first], level[strongest_first]
     hardest = np.diff(by_strength.cumsum(axis=1).clip(max=PEER_BALLS), prepend=0)
     peers = _mean(ranked_level, hardest)
     # Guests from stronger leagues lift a league's average, so those who go no higher are below it.
