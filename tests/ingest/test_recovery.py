@@ -153,3 +153,17 @@ def test_a_damaged_batch_is_read_again(site, league):
     path = f"{ingest(site.config())}/batch.json"
     site.store.files.write({path: flipped(site.store.files.read(path).content)})
     assert validate(site.config(), path.rpartition("/")[0]).added == tuple(first(league, 15))
+
+
+def test_a_ledger_that_is_lost_with_every_segment_is_not_taken_to_be_empty(site, league):
+    feed(site, league, 0, 14)
+    files = site.store.files
+    files.delete(files.listing("private/segments"))
+    assert not site.status().up_to_date
+    files.delete([LEDGER, *(path for path in files.listing("recovery") if "ledger" in path)])
+    before = everything(site)
+    with pytest.raises(StoreError, match="missing or older than the published tables"):
+        feed(site, league, 2, 15)
+    assert everything(site) == before
+    feed(site, league, 0, 15)
+    assert published_runs(site) == runs_in(first(league, 15))

@@ -1,5 +1,7 @@
 """Which version of a match counts, after the slips that people make with tables of matches."""
 
+import zipfile
+
 import pytest
 
 from eigenscout.errors import InputError, StoreError
@@ -150,3 +152,34 @@ def test_a_query_corrects_its_earlier_parts_and_none_is_called_deleted(club, mon
     assert (last.corrected, last.warnings, len(last.kept_out)) == (("2",), (), 1)
     assert not night("a", week(3)).kept_out
     assert club.totals() == summed(week(1), week(2), week(3))
+
+
+def test_accepting_an_archives_losses_admits_no_correction(club):
+    def archive(weeks):
+        with zipfile.ZipFile(club.archive, "w") as packed:
+            for number in weeks:
+                packed.write(path := club.save(f"week{number}", week(number)), path.name)
+                path.unlink()
+
+    club.settings["sources"] = [club.drop, club.archive]
+    archive([1, 2, 3])
+    club.night(week0=week(0))
+    assert club.night(fix=week(2)[:12]).kept_out
+    archive([1, 2])
+    assert "fix.csv stay in quarantine" in club.night(accept_withdrawals=True).warnings[0]
+    assert club.totals() == summed(week(0), week(1), week(2))
+
+    night = club.night(accept_withdrawals=True, unseen=week(1)[:12])
+    assert (night.corrected, [one.file for one in night.kept_out]) == (("2",), ["unseen.csv"])
+    assert club.totals() == summed(week(0), week(1), week(2)[:12])
+
+
+def test_a_run_says_when_a_new_store_would_choose_another_version(club):
+    club.night(season=week(1) + week(2))
+    club.night(fix=week(2, seed=9))
+    [warning] = club.night().warnings
+    assert "a new store would take those in season.csv" in warning
+    assert not club.night(fix=None, season_fix=week(2, seed=9)).warnings
+    rebuilt = Club(club.folder, str(club.folder / "rebuilt"))
+    rebuilt.night()
+    assert club.totals() == rebuilt.totals() == summed(week(1), week(2, seed=9))

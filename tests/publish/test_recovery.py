@@ -62,7 +62,8 @@ def test_a_backup_copied_over_the_store_keeps_the_pin(nights, four_nights, resto
     assert nights.files() == before
 
 
-def test_private_files_that_are_older_than_the_tables_stop_the_run(site, league):
+@pytest.mark.parametrize("restored", ["*", "ledger*"])
+def test_private_files_that_are_older_than_the_tables_stop_the_run(site, league, restored):
     """A feed holds only the latest matches, so those that the backup lacks cannot be read again."""
     matches, store = list(league.matches.items()), site.folder / "store"
     site.settings["sources"] = [{"path": site.archive, "rolling": True}]
@@ -71,23 +72,28 @@ def test_private_files_that_are_older_than_the_tables_stop_the_run(site, league)
     site.run(dict(matches[15:17]))
     site.run(dict(matches[17:18]))
     for folder in ("private", "recovery"):
-        shutil.rmtree(store / folder)
-        shutil.copytree(backup / folder, store / folder)
-    before = site.files()
+        for path in (store / folder).glob(restored):
+            shutil.rmtree(path) if path.is_dir() else path.unlink()
+        for path in (backup / folder).glob(restored):
+            (shutil.copytree if path.is_dir() else shutil.copy)(path, store / folder / path.name)
+    before = site.files(), site.files("private"), site.files("recovery")
+    assert [one.path for one in verify(site.store) if not one.mended_by_run] == ["private/ledger.json"]
     for _ in range(2):
-        with pytest.raises(StoreError, match="made from 18 matches, and the 16 that the store now holds"):
+        with pytest.raises(StoreError, match="older than the published tables"):
             site.run(dict(matches[17:19]))
-    assert site.files() == before
+    assert (site.files(), site.files("private"), site.files("recovery")) == before
 
     shutil.copytree(store, site.folder / "accepted")
     accepted = Site(site.folder, str(site.folder / "accepted"))
     accepted.run(accept_withdrawals=True, sources=site.settings["sources"])
     outcome = accepted.run(sources=site.settings["sources"]).outcome
-    assert list(outcome.not_rebuilt) == [day_of(matches[16][1])]
-    assert f"history/players/{day_of(matches[16][1])}.parquet" in accepted.files()
+    # Only a catalog that knows what a date was made from can tell that all its matches have been withdrawn.
+    lost_day, is_kept = day_of(matches[16][1]), restored == "*"
+    assert list(outcome.not_rebuilt) == [lost_day] * is_kept
+    assert (f"history/players/{lost_day}.parquet" in accepted.files()) == is_kept
 
     assert site.run(dict(matches[:19])).outcome.release.manifest.inputs.matches == 19
-    assert (site.status().history_days, site.status().outdated) == (5, [])  # the gap that the backup left is filled too
+    assert (site.status().history_days, site.status().outdated) == (4, [])  # as if nothing had been restored
 
 
 @pytest.mark.parametrize("seed", range(16))

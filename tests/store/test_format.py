@@ -13,6 +13,7 @@ import pytest
 from eigenscout.errors import StoreError
 from eigenscout.ingest.ledger_file import read_ledger
 from eigenscout.ingest.verify import verify_ingest
+from eigenscout.pipeline.old_ledger import find_shortfall
 from eigenscout.pipeline.validate import validate
 from eigenscout.publish.release import open_release
 from eigenscout.publish.rollback import rollback
@@ -135,3 +136,20 @@ def test_an_old_format_1_ledger_does_not_cost_the_newer_segments(site, monkeypat
         site.run()
     assert site.files() == before
     assert segment in site.files("private/segments")
+
+
+def test_a_format_1_ledger_that_lacks_only_a_correction_is_noticed(site):
+    files = install(site, 1).store.files
+    ledger = json.loads(files.read("private/ledger.json").content)
+    *_, newest = ledger["sources"][0]["matches"].values()
+    newest[1] = ledger["sources"][0]["files"][newest[2]][1][newest[0]] = "the digest before"
+    ledger["segments"]["earlier"], newest[13] = ledger["segments"].pop(newest[13]), "earlier"
+    for match in ledger["sources"][0]["matches"].values():
+        match[13] = match[13] if match[13] in ledger["segments"] else "earlier"
+    files.write({"private/ledger.json": json.dumps(ledger).encode()})
+    assert find_shortfall(read_ledger(site.store)[0], site.store)
+
+
+def test_a_segment_that_a_killed_run_left_in_format_1_does_not_stop_the_upgrade(site):
+    install(site, 1).store.files.write({"private/segments/abandoned": b"half"})
+    assert not find_shortfall(read_ledger(site.store)[0], site.store)

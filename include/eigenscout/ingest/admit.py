@@ -11,14 +11,14 @@ from typing import TYPE_CHECKING
 from msgspec.structs import replace
 
 from eigenscout.core.digest import digest
+from eigenscout.core.text import shortened
 from eigenscout.ingest.arrivals import enter
 from eigenscout.ingest.guards import check_nothing_is_lost, check_withdrawals
 from eigenscout.ingest.ledger import Changes, Ledger, SeenFile, Version
 from eigenscout.ingest.pruning import settle
-from eigenscout.ingest.rule import NOT_A_CORRECTION, Rule
+from eigenscout.ingest.rule import NOT_A_CORRECTION
 from eigenscout.ingest.segment_files import derive_again, outdated_segments
 from eigenscout.ingest.source_keys import sources_by_key
-from eigenscout.store.store import SEGMENTS
 from eigenscout.validation.expectations import rules_of
 
 if TYPE_CHECKING:
@@ -39,35 +39,27 @@ class Admitter:
     store: Store
     lost: Collection[str]  # segments that are missing or damaged
     accept_withdrawals: bool
+    is_old: bool  # the ledger is older than the published tables
     checks: list[CheckResult] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 
     def is_due(self, batch: Batch) -> bool:
         """Whether admitting the batch could change the ledger."""
         ledger = self.ledger
-        objections = (version.objection.check for version in ledger.versions() if version.objection)
         return bool(
             batch.scans
             or self.lost
             or outdated_segments(ledger, self.sport)
             or (ledger.rules, ledger.order, ledger.excluded) != self._settings()
-            or (self.accept_withdrawals and NOT_A_CORRECTION in objections)
+            or (self.accept_withdrawals and self._refused())
             or not ledger.reviewed
         )
 
     def admit(self, batch: Batch) -> Changes:
-        saved = set(self.ledger.segments)
-        self.ledger.segments |= batch.segments
-        try:
-            return self._admit(batch)
-        except Exception:
-            self.store.files.delete(f"{SEGMENTS}/{name}" for name in self.ledger.segments.keys() - saved)
-            raise
-
-    def _admit(self, batch: Batch) -> Changes:
         ledger = self.ledger
+        ledger.segments |= batch.segments
         derive_again(ledger, self.store, self.sport, self.lost)
-        before = ledger.counting()
+        before, refused = ledger.counting(), self._refused()
         quarantined_before = {(source.key, one) for source in ledger.sources for one in source.rejections()}
         rules, ledger.order, ledger.excluded = self._settings()
         judged = {version.match.digest: version for version in ledger.versions()} if rules == ledger.rules else {}
@@ -75,7 +67,7 @@ class Admitter:
 
         self._enter(batch)
         self._validate(judged)
-        self._choose()
+        self._choose(refused)
         self._review()
 
         quarantined = [
@@ -126,19 +118,36 @@ class Admitter:
             version.faults = found.faults.get(version.match.digest, ())
             version.notes = found.notes.get(version.match.digest, ())
 
-    def _choose(self) -> None:
+    def _refused(self) -> list[Version]:
+        """The corrections that only the user can admit."""
+        return [one for one in self.ledger.versions() if one.objection and one.objection.check == NOT_A_CORRECTION]
+
+    def _choose(self, refused_before: Collection[Version]) -> None:
         ledger = self.ledger
-
-        def apply_rule() -> None:
-            Rule(ledger, self.sport, overrule=self.accept_withdrawals).apply()
-
-        withdrawn = settle(ledger, apply_rule)
+        withdrawn = settle(ledger, self.sport)
         if not self.accept_withdrawals:
             check_withdrawals(ledger, withdrawn)
             check_nothing_is_lost(ledger, self.lost, self.store)
+        is_losing = any(version.counts and version.match.segment in self.lost for version in ledger.versions())
         if any(version.match.segment in self.lost for version in ledger.versions()):
             self._drop_lost()
-            settle(ledger, apply_rule)
+            settle(ledger, self.sport)
+        if self.accept_withdrawals:
+            is_spent = self.is_old or is_losing or any(withdrawn.values())
+            self._accept_corrections(set() if is_spent else set(refused_before))
+
+    def _accept_corrections(self, meant: Collection[Version]) -> None:
+        """The option means one thing in a run, and never a correction whose refusal the user has yet to see."""
+        if accepted := [version for version in self._refused() if version in meant]:
+            for version in accepted:
+                version.accepted = True
+            settle(self.ledger, self.sport)
+            self.warnings.append(f"--accept-withdrawals has admitted the corrections in {_files(accepted)}.")
+        if left := self._refused():
+            self.warnings.append(
+                f"The corrections in {_files(left)} stay in quarantine. If they are right too, "
+                "run with --accept-withdrawals again."
+            )
 
     def _drop_lost(self) -> None:
         for source in self.ledger.sources:
@@ -180,3 +189,7 @@ class Admitter:
             source.versions = [
                 one for one in source.versions if one.usable or one.has_counted or one.match.file not in mended
             ]
+
+
+def _files(versions: Collection[Version]) -> str:
+    return shortened(sorted({version.match.file for version in versions}), 8)

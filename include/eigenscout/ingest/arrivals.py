@@ -23,7 +23,9 @@ def enter(scan: Scan, ledger: Ledger) -> None:
     by_id = source.versions_of({match.id for match in scan.matches})
     given = {(one.match.file, one.match.id): one for versions in by_id.values() for one in versions if one.listed}
     _unlist(scan, source)
-    known_figures = {one.figures: one.arrived for one in sorted(ledger.versions(), key=attrgetter("arrived"))}
+    brought = {match.figures_digest or match.digest for match in scan.matches}
+    alike = sorted((one for one in ledger.versions() if one.figures in brought), key=attrgetter("arrived"))
+    known_figures = {one.figures: one.arrived for one in alike}
     for match in scan.matches:
         before, seen = given.get((match.file, match.id)), source.files.get(match.file)
         if before and before.match.digest == match.digest:

@@ -1,10 +1,11 @@
 """What a user should know of the ledger: what is kept out, and what counts against appearances."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from eigenscout.core.matches import Finding, Match
+from eigenscout.ingest.entries import name_order
 from eigenscout.ingest.ledger import Ledger, SourceState, Version
 
 _MOST_SENTENCES = 5  # of one kind
@@ -52,7 +53,7 @@ def notes(ledger: Ledger) -> Iterator[tuple[SourceState, Match, Finding]]:
 def warnings(ledger: Ledger) -> list[str]:
     """What stays true until the user acts."""
     sources = _sources(ledger)
-    twins, deleted, unread = [], defaultdict(list), set()
+    twins, deleted, by_arrival, unread = [], defaultdict(list), defaultdict(list), set()
     for source, version, winner in _outranked(ledger):
         if not version.listed or source.key not in ledger.order or winner.match.id in ledger.excluded:
             continue
@@ -63,9 +64,12 @@ def warnings(ledger: Ledger) -> list[str]:
         elif version.figures != winner.figures and not winner.listed and not version.match.placeholder:
             place = version.match.file if sources[winner] is source else source.name
             deleted[winner.match.file, place].append(version.match)
+        elif sources[winner] is source and _standing(version) == _standing(winner):
+            by_arrival[winner].append(version)
     return [
         *_few(twins),
         *_few([_deleted_file(name, place, matches) for (name, place), matches in deleted.items()]),
+        *_few(_unlike_a_new_store(by_arrival)),
         *_left_out_sources(ledger, unread),
     ]
 
@@ -82,7 +86,7 @@ def news(ledger: Ledger, arrived: Collection[str]) -> list[str]:
             if is_elsewhere and ledger.generation in (version.saved, winner.saved):
                 twins[source.name, used].append(version.match)
         elif version.saved == ledger.generation > winner.saved and version.figures != winner.figures:
-            unused[version.match.file, used].append(version.match)
+            unused[source.name if is_elsewhere else version.match.file, used].append(version.match)
     repeated = [
         f"{used} has the play of {name}'s {_named(matches)} under another id. Each match counts once, from {used}."
         for (name, used), matches in twins.items()
@@ -135,6 +139,25 @@ def _deleted_file(name: str, place: str, outranked: Sequence[Match]) -> str:
         f"{name} is gone or no longer has {_named(outranked)}, but its figures still count, and not those in "
         f'{place}. To drop them, run `eigenscout forget "{name}"`.'
     )
+
+
+def _standing(version: Version) -> tuple[str, int, bool]:
+    """Where this is equal within a source, only their arrival decides between two versions."""
+    return version.match.id, version.match.revision, version.match.placeholder
+
+
+def _unlike_a_new_store(rivals: Mapping[Version, Sequence[Version]]) -> list[str]:
+    """In a new store all files arrive together, so there the last name wins."""
+    differing = defaultdict(list)
+    for winner, others in rivals.items():
+        last = max(winner, *others, key=lambda version: name_order(version.match.file))
+        if last.figures != winner.figures:
+            differing[winner.match.file, last.match.file].append(winner.match)
+    return [
+        f"{used} counts for {_named(matches)} because its figures came later, but a new store would take those in "
+        f"{last}, whose name sorts last. To make the two agree, correct {last}, or rename {used} to sort after it."
+        for (used, last), matches in differing.items()
+    ]
 
 
 def _left_out_sources(ledger: Ledger, outranking: Collection[str]) -> Iterator[str]:

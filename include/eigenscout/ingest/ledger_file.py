@@ -1,6 +1,7 @@
 """Read and save the ledger. It alone says which matches a feed has brought, so it is never taken to be empty."""
 
 from contextlib import suppress
+from typing import NamedTuple
 
 import msgspec
 
@@ -9,6 +10,11 @@ from eigenscout.ingest import format_1
 from eigenscout.ingest.ledger import Ledger
 from eigenscout.store.mirrored import RECOVERY, MirroredDocument
 from eigenscout.store.store import LEDGER, POINTER, SEGMENTS, Store
+
+
+class SavedLedger(NamedTuple):
+    ledger: Ledger
+    version: str | None  # of the file that holds it
 
 
 def read_ledger(store: Store) -> tuple[Ledger, MirroredDocument[Ledger]]:

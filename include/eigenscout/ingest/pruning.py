@@ -1,12 +1,14 @@
 """Which versions the store lets go of. Deleting a file, or a match from a file, withdraws nothing by itself."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 from eigenscout.core.matches import Match
+from eigenscout.core.sport import Sport
 from eigenscout.ingest.ledger import Ledger, SourceState, Version
+from eigenscout.ingest.rule import Rule
 
 
-def settle(ledger: Ledger, apply_rule: Callable[[], None]) -> dict[str, list[Match]]:
+def settle(ledger: Ledger, sport: Sport) -> dict[str, list[Match]]:
     """Drop what has been replaced, and choose among the rest. Returns what has left each full archive, by its key."""
     withdrawn = {source.key: _withdraw(source) for source in ledger.sources if source.full}
     for source in ledger.sources:
@@ -15,18 +17,18 @@ def settle(ledger: Ledger, apply_rule: Callable[[], None]) -> dict[str, list[Mat
     renamed = [(source, old, new) for source in ledger.sources for old, new in _renamed(source)]
     for source in ledger.sources:
         _drop(source, {old for its, old, _ in renamed if its is source})
-    apply_rule()
+    Rule(ledger, sport).apply()
     if failed := [(source, old) for source, old, new in renamed if not new.usable]:
         for source, old in failed:
             source.versions.append(old)
-        apply_rule()
+        Rule(ledger, sport).apply()
     lost_its_place = False
     for source in ledger.sources:
         replaced = set(_replaced(source))
         lost_its_place |= any(version.counts for version in replaced)
         _drop(source, replaced)
     if lost_its_place:
-        apply_rule()
+        Rule(ledger, sport).apply()
     for version in ledger.versions():
         version.has_counted |= version.counts
     return withdrawn

@@ -37,8 +37,8 @@ class _Rank(NamedTuple):
 class Rule:
     """Without a sport, the objections that are on record stand, and no new one is raised."""
 
-    def __init__(self, ledger: Ledger, sport: Sport | None, *, overrule: bool = False) -> None:
-        self._ledger, self._sport, self._overrule = ledger, sport, overrule
+    def __init__(self, ledger: Ledger, sport: Sport | None) -> None:
+        self._ledger, self._sport = ledger, sport
         positions = {key: position for position, key in enumerate(ledger.order)}
         self._position = {
             version: positions[source.key]
@@ -93,21 +93,16 @@ class Rule:
         for new in played[1:]:
             objection = None if new.has_counted or new.accepted else self._objection(held, new)
             if objection and new.match.revision >= held.match.revision:
-                self._object_to(new, objection)
+                new.objection = Finding(NOT_A_CORRECTION, objection)
             elif place[new] > place[held] and not (objection or held.accepted or new.has_counted):
                 # The newcomer is outranked, but may show that the one held was never whole.
-                self._object_to(held, self._objection(new, held))
+                shown = self._objection(new, held)
+                held.objection = Finding(NOT_A_CORRECTION, shown) if shown else held.objection
             if new.usable and (place[new] < place[held] or not held.usable):
                 held = new
 
     def _objection(self, held: Version, new: Version) -> str | None:
         return self._sport.objection(held.match, new.match) if self._sport and held.figures != new.figures else None
-
-    def _object_to(self, version: Version, objection: str | None) -> None:
-        if objection and self._overrule:
-            version.accepted = True
-        elif objection:
-            version.objection = Finding(NOT_A_CORRECTION, objection)
 
     def _same_matches(self, by_id: Mapping[str, Version]) -> list[list[Version]]:
         """The groups of ids that are one match. Twins are remembered, so that correcting one does not part them."""

@@ -6,7 +6,8 @@ A night with nothing new only checks them, so pyarrow is imported where they are
 import os
 import zlib
 from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
 
 from msgspec.structs import replace
 
@@ -26,6 +27,17 @@ def write_segment(store: Store, name: str, content: bytes, matches: int, derivat
     store.create()
     store.files.write({f"{SEGMENTS}/{name}": content})
     return SegmentFile(matches, len(content), zlib.crc32(content), derivation_rules)
+
+
+@contextmanager
+def new_segments_undone(ledger: Ledger, store: Store) -> Iterator[None]:
+    """If the block fails, delete the segments that it has added to `ledger`, which must then not be saved."""
+    saved = set(ledger.segments)
+    try:
+        yield
+    except Exception:
+        store.files.delete(f"{SEGMENTS}/{name}" for name in ledger.segments.keys() - saved)
+        raise
 
 
 def lost_segments(store: Store, segments: Mapping[str, SegmentFile]) -> dict[str, str]:

@@ -13,6 +13,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 from numpy.typing import NDArray
+from pyarrow.types import is_dictionary
 
 from eigenscout.core.matches import Match
 from eigenscout.errors import StoreError
@@ -45,9 +46,9 @@ def pack(matches: Sequence[Match], tables: Mapping[str, pa.Table]) -> bytes:
 
 def _as_parquet(rows: pa.Table) -> memoryview:
     sink = pa.BufferOutputStream()
-    # A dictionary of small numbers saves little space, and takes a third as long again to write and to read.
-    texts = [field.name for field in rows.schema if field.type == pa.string() or pa.types.is_dictionary(field.type)]
-    pq.write_table(rows, sink, _GROUP_ROWS, use_dictionary=texts, compression="zstd", write_statistics=False)
+    # A dictionary of small integers saves little space, and takes a third as long again to write and to read.
+    coded = [one.name for one in rows.schema if one.type in (pa.string(), pa.float64()) or is_dictionary(one.type)]
+    pq.write_table(rows, sink, _GROUP_ROWS, use_dictionary=coded, compression="zstd", write_statistics=False)
     return memoryview(sink.getvalue())
 
 

@@ -13,7 +13,7 @@ from eigenscout.core.digest import digest
 from eigenscout.core.progress import Progress, silent
 from eigenscout.errors import ConfigError, EigenscoutError, TooLittleDataError
 from eigenscout.pipeline.days import publish_each
-from eigenscout.pipeline.plan import RunInputs, Safeguards, as_of_date, plan
+from eigenscout.pipeline.plan import RunInputs, as_of_date, plan
 from eigenscout.pipeline.validate import Admission, validate
 from eigenscout.publish.catalog import FailedRebuild, read_catalog
 from eigenscout.publish.history import damaged_days
@@ -55,7 +55,7 @@ def backfill(
     """Give what `run` gives for each date from `start` to `end`. Pass the result's days to `check_complete`."""
     check_range(start, end)
     changes = validate(config, accept_withdrawals=accept_withdrawals, progress=progress)
-    inputs = RunInputs(config, Safeguards(change_cohort, accept_withdrawals))
+    inputs = RunInputs(config, change_cohort)
     done, due = _set_aside_done(inputs, _match_days(inputs, start, end))
     results = sorted([*done, *_publish_in_pool(inputs, due, progress, "Backfilling")], key=lambda result: result.day)
     catalog = read_catalog(inputs.store)[0]
@@ -82,11 +82,9 @@ def split_days(days: Sequence[date], most_shares: int) -> list[list[date]]:
     return [list(days[max(end - size, 0) : end]) for end in range(len(days), 0, -size)]
 
 
-def publish_days(
-    config: Config, days: Sequence[date], *, change_cohort: bool = False, accept_withdrawals: bool = False
-) -> list[DayResult]:
+def publish_days(config: Config, days: Sequence[date], *, change_cohort: bool = False) -> list[DayResult]:
     """Publish one share of a backfill's days."""
-    inputs = RunInputs(config, Safeguards(change_cohort, accept_withdrawals))
+    inputs = RunInputs(config, change_cohort)
     done, due = _set_aside_done(inputs, days)
     return [*done, *_publish(inputs, due)]
 
@@ -155,15 +153,15 @@ def _publish_in_pool(inputs: RunInputs, days: Sequence[date], progress: Progress
     own, *others = split_days(days, worker_count(len(days))) or [[]]
     results = []
     with process_pool(len(others)) if others else nullcontext() as pool:
-        shares = [pool.submit(_publish_share, inputs.config, inputs.safeguards, one) for one in others if pool]
+        shares = [pool.submit(_publish_share, inputs.config, inputs.change_cohort, one) for one in others if pool]
         for result in chain(_publish(inputs, own), (one for share in as_completed(shares) for one in share.result())):
             results.append(result)
             progress(step, len(results), len(days))
     return results
 
 
-def _publish_share(config: Config, safeguards: Safeguards, days: Sequence[date]) -> list[DayResult]:
-    return list(_publish(RunInputs(config, safeguards), days))
+def _publish_share(config: Config, change_cohort: bool, days: Sequence[date]) -> list[DayResult]:
+    return list(_publish(RunInputs(config, change_cohort), days))
 
 
 def _publish(inputs: RunInputs, days: Sequence[date]) -> Iterator[DayResult]:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import date
 
-from eigenscout.errors import PinnedError, StoreError
+from eigenscout.errors import PinnedError
 from eigenscout.pipeline.plan import ReleasePlan, RunInputs, check_cohorts
 from eigenscout.publish.catalog import Catalog
 from eigenscout.publish.quality import QualityRow
@@ -39,7 +39,6 @@ def commit(
     with publish_transaction(store) as transaction:
         catalog = transaction.catalog
         _check_not_overtaken(inputs, catalog)
-        _check_ledger_is_not_older(inputs, catalog)
         for plan in releases:
             check_cohorts(plan, catalog)
         stored = {plan: files for plan, built in releases.items() if (files := _as_stored(store, built))}
@@ -57,7 +56,7 @@ def commit(
         if not catalog.unconfirmed:
             _drop_withdrawn(inputs, transaction)
             transaction.prune(transaction.retained(keep, entries, spare=spare))
-        catalog.unconfirmed = False
+        catalog.unconfirmed, catalog.ledger_generation = False, inputs.ledger.generation
     return outcomes
 
 
@@ -116,23 +115,3 @@ def _check_not_overtaken(inputs: RunInputs, catalog: Catalog) -> None:
     other_settings = catalog.settings_id not in (inputs.catalog.settings_id, inputs.settings_id)
     if other_settings or inputs.store.files.version(LEDGER) != inputs.ledger_version:
         raise OvertakenError("Other runs kept changing the store while this release was built. Run again.")
-
-
-def _check_ledger_is_not_older(inputs: RunInputs, catalog: Catalog) -> None:
-    """Whatever set the catalog back, such as restoring a backup, may have taken matches from the ledger too."""
-    if not catalog.unconfirmed or inputs.safeguards.accept_withdrawals or not catalog.current:
-        return
-    if not (release := find_release(inputs.store, catalog.current.release_id)) or not catalog.current.matches:
-        return
-    manifest, admitted = release.manifest, inputs.admitted
-    count = len(admitted.up_to(manifest.as_of))
-    # The matches of a release of 0.1.0 may since have been given other digests.
-    differs = manifest.settings_id and admitted.digests.get(manifest.as_of) != catalog.current.matches
-    if differs or count < manifest.inputs.matches:
-        raise StoreError(
-            f"The private files of {inputs.store} were missing, or are older than its published tables. The release "
-            f"{manifest.release_id} was made from {manifest.inputs.matches:,} matches, and the {count:,} that the "
-            "store now holds up to its date are not the same. Nothing was published. Restore private/ and recovery/ "
-            "from a newer backup, or run with a source that has every match. To publish what is left, add "
-            "--accept-withdrawals."
-        )

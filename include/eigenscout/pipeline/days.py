@@ -42,7 +42,7 @@ def publish_each(
         except OvertakenError:
             if (attempts := attempts + 1) == ATTEMPTS:
                 raise
-            inputs, cache = RunInputs(inputs.config, inputs.safeguards), None
+            inputs, cache = RunInputs(inputs.config, inputs.change_cohort), None
             continue
         errors = {one: error for one, error in built.items() if isinstance(error, EigenscoutError)}
         yield from results.items()

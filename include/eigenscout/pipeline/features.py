@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import date
 
 from eigenscout.config import Config
-from eigenscout.pipeline.plan import RunInputs, Safeguards, plan
+from eigenscout.pipeline.plan import RunInputs, plan
 from eigenscout.publish.release import stored_files
 
 
@@ -26,7 +26,7 @@ class Features:
 
 def features(config: Config, day: date, *, change_cohort: bool = False) -> Features:
     """Write each model's feature table into the store, for `fit_staged`. `publish` validates it along with the fit."""
-    inputs = RunInputs(config, Safeguards(change_cohort))
+    inputs = RunInputs(config, change_cohort)
     inputs.store.require()
     planned, store = plan(inputs, day), inputs.store
     if stored_files(store, planned.entry.release_id):

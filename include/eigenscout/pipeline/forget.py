@@ -7,6 +7,7 @@ from eigenscout.ingest.ledger import Changes, Ledger, SourceState
 from eigenscout.ingest.ledger_file import read_ledger, save_ledger
 from eigenscout.ingest.rule import Rule
 from eigenscout.ingest.source_keys import source_key
+from eigenscout.pipeline.old_ledger import find_shortfall
 from eigenscout.store import Store
 from eigenscout.system.locations import display
 
@@ -16,6 +17,11 @@ def forget(store: Store, location: str, *, accept_withdrawals: bool = False) -> 
     store.require()
     with store.lock("ingest"):
         ledger, file = read_ledger(store)
+        if shortfall := find_shortfall(ledger, store):  # which saving it would hide
+            raise StoreError(
+                f"The ledger of {store} is older than the release {shortfall.release.release_id}. "
+                "Nothing was changed. Run `eigenscout run` first."
+            )
         before = ledger.counting()
         if source := _find_source(ledger, location):
             ledger.sources.remove(source)

@@ -9,7 +9,7 @@ from eigenscout.errors import EigenscoutError
 from eigenscout.pipeline.commit import Outcome
 from eigenscout.pipeline.publish import publish
 from eigenscout.pipeline.summary import describe_admission
-from eigenscout.pipeline.validate import Admission, validate
+from eigenscout.pipeline.validate import Admission, validate_and_keep
 
 
 @dataclass(frozen=True)
@@ -32,14 +32,14 @@ def run(
     progress: Progress = silent,
 ) -> Run:
     """Ingest, validate, fit and publish as of `day`, by default today in UTC. Then replace any outdated history."""
-    changes = validate(config, accept_withdrawals=accept_withdrawals, progress=progress)
+    changes, saved = validate_and_keep(config, None, accept_withdrawals, progress)
     try:
         outcome = publish(
             config,
             day or today(),
             change_cohort=change_cohort,
-            accept_withdrawals=accept_withdrawals,
             republish=republish,
+            saved=saved,
             progress=progress,
         )
     except EigenscoutError as error:

@@ -13,7 +13,7 @@ from eigenscout.core.cohort import Cohort
 from eigenscout.core.digest import digest
 from eigenscout.errors import ConfigError, TooLittleDataError, ValidationError
 from eigenscout.ingest.guards import describe
-from eigenscout.ingest.ledger_file import read_ledger
+from eigenscout.ingest.ledger_file import SavedLedger, read_ledger
 from eigenscout.pipeline.admitted import AdmittedMatches
 from eigenscout.publish.catalog import Catalog, ReleaseEntry, read_catalog
 from eigenscout.publish.manifest import Inputs, Manifest
@@ -22,6 +22,7 @@ from eigenscout.publish.release import find_release
 from eigenscout.sheets.settings import SheetModel
 from eigenscout.sports.registry import sport_of
 from eigenscout.store import Store
+from eigenscout.store.store import LEDGER
 
 if TYPE_CHECKING:
     from eigenscout.core.features import FeatureTable
@@ -31,19 +32,11 @@ if TYPE_CHECKING:
 DAY_ERRORS = (TooLittleDataError, ValidationError, ConfigError)
 
 
-@dataclass(frozen=True)
-class Safeguards:
-    """Those that the user has lifted."""
-
-    change_cohort: bool = False
-    accept_withdrawals: bool = False
-
-
 class RunInputs:
     """All that releases are made from, as it stood at one moment: the config, its side inputs and the matches."""
 
-    def __init__(self, config: Config, safeguards: Safeguards | None = None) -> None:
-        self.config, self.safeguards = config, safeguards or Safeguards()
+    def __init__(self, config: Config, change_cohort: bool = False, saved: SavedLedger | None = None) -> None:
+        self.config, self.change_cohort = config, change_cohort
         self.store = Store(config.store, config.storage_options)
         self.sport = sport_of(config)
         self.catalog = read_catalog(self.store)[0]  # before the side inputs, so that they are no older than it
@@ -55,8 +48,10 @@ class RunInputs:
         scoring = self.sport.derivation_rules if self.has_matches else ""
         self.settings_id = digest(__version__, scoring, list(self.settings.items()), self.side_inputs)
         self.expectations = [rule.model_dump(mode="json") for rule in config.expectations]
-        self.ledger, document = read_ledger(self.store)
-        self.ledger_version = document.version
+        if not saved or saved.version != self.store.files.version(LEDGER):
+            ledger, file = read_ledger(self.store)
+            saved = SavedLedger(ledger, file.version)
+        self.ledger, self.ledger_version = saved
         self.admitted = AdmittedMatches(self.ledger, config.exclude_matches)
         self.quarantined = quarantined(self.ledger, config.exclude_matches)
         self.notes = noted(self.ledger, self.admitted.matches)
@@ -119,7 +114,7 @@ def as_of_date(inputs: RunInputs, day: date) -> date:
 
 def check_cohorts(planned: ReleasePlan, catalog: Catalog) -> None:
     """A forgotten option would otherwise replace a model, and all of its history, with another."""
-    if planned.inputs.safeguards.change_cohort:
+    if planned.inputs.change_cohort:
         return
     if forgotten := planned.inputs.forgotten:
         raise ConfigError(

@@ -10,10 +10,11 @@ from typing import TYPE_CHECKING
 from eigenscout.config import Config
 from eigenscout.core.progress import Progress, silent
 from eigenscout.errors import EigenscoutError
+from eigenscout.ingest.ledger_file import SavedLedger
 from eigenscout.pipeline.backfill import republish_outdated
 from eigenscout.pipeline.commit import Outcome
 from eigenscout.pipeline.days import publish_each
-from eigenscout.pipeline.plan import RunInputs, Safeguards
+from eigenscout.pipeline.plan import RunInputs
 from eigenscout.publish.catalog import read_catalog
 from eigenscout.publish.manifest import MANIFEST
 from eigenscout.store.store import LEDGER
@@ -32,12 +33,12 @@ def publish(
     release_id: str = "",
     folder: str | None = None,
     change_cohort: bool = False,
-    accept_withdrawals: bool = False,
     republish: bool = True,
+    saved: SavedLedger | None = None,
     progress: Progress = silent,
 ) -> Outcome:
     """Publish the fits in `folder` as `release_id`. Where they are missing or overtaken, fit afresh."""
-    inputs = RunInputs(config, Safeguards(change_cohort, accept_withdrawals))
+    inputs = RunInputs(config, change_cohort, saved)
     progress("Publishing", 0, 0)
     staged = _read_staged(inputs, release_id, folder) if folder else None
     [(_, outcome)] = publish_each(inputs, [day], staged, spare=True)
@@ -48,7 +49,7 @@ def publish(
     if not inputs.has_matches:
         return outcome
     if inputs.store.files.version(LEDGER) != inputs.ledger_version:
-        inputs = RunInputs(config, inputs.safeguards)
+        inputs = RunInputs(config, inputs.change_cohort)
     republished = []
     # A sheet has no past, so only a backfill that is asked for may put today's sheet into earlier dates.
     if republish and outcome.is_current and not inputs.sheets:

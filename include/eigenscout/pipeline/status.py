@@ -14,6 +14,7 @@ from eigenscout.publish.quality import quarantined
 from eigenscout.publish.release import find_release
 from eigenscout.publish.verify import verify_current, verify_history
 from eigenscout.store import Store
+from eigenscout.store.store import SEGMENTS
 
 
 class Status(Struct, frozen=True):
@@ -33,7 +34,7 @@ class Status(Struct, frozen=True):
     history_days: int
     outdated: list[date]
     not_rebuilt: dict[date, str]  # why a run does not replace some of `outdated`
-    damaged: list[str]  # the published files, or dates of history, that are missing or changed
+    damaged: list[str]  # the files, or dates of history, that are missing or changed
     failed_checks: list[str]  # those of the current release that were not critical
     warnings: list[str]
     releases: list[Pointer]
@@ -47,6 +48,7 @@ def status(store: Store, today: date) -> Status:
     due = admitted.last_day(max(today, current.as_of) if current else today)
     wanted = (admitted.digests[due] if due else "", catalog.settings_id)
     damaged = [problem.path for problem in (*verify_current(store, catalog), *verify_history(store, catalog))]
+    damaged += sorted({f"{SEGMENTS}/{name}" for name in ledger.segments} - store.files.listing(SEGMENTS).keys())
     outdated = admitted.outdated(catalog, catalog.settings_id) if current and current.matches else []
     return Status(
         store=str(store),

@@ -85,7 +85,7 @@ def describe_status(state: Status) -> list[str]:
     if state.release_id:
         pin = "; pinned until `eigenscout unpin`" if state.pinned else ""
         lines += labelled("Release", f"{state.release_id}, as of {state.as_of}{pin}")
-        fault = "some published files are not right" if state.damaged else "behind the store's matches or settings"
+        fault = "some files are missing or changed" if state.damaged else "behind the store's matches or settings"
         behind = "up to date with the store" if state.up_to_date else fault
         lines += labelled("Freshness", f"{state.age_days:,} days since its last match day; {behind}")
     else:
@@ -107,7 +107,7 @@ def describe_status(state: Status) -> list[str]:
     if state.damaged:
         lines += labelled("Damaged", shortened(state.damaged, 4), "`eigenscout verify` says what a run will mend.")
     lines += labelled("History", f"{state.history_days:,} match day{'s' * (state.history_days != 1)}")
-    lines += _describe_outdated(state.outdated, state.not_rebuilt)
+    lines += _describe_outdated(state.outdated, state.not_rebuilt, pinned=state.pinned)
     if state.releases:
         lines += labelled("Releases", shortened([release.release_id for release in reversed(state.releases)], 4))
     return lines
@@ -132,13 +132,13 @@ def _kept_out(source: str | None, file: str | None, match_id: str | None, detail
     return f"{place}{match}: {detail}"
 
 
-def _describe_outdated(days: Sequence[date], not_rebuilt: Mapping[date, str]) -> list[str]:
+def _describe_outdated(days: Sequence[date], not_rebuilt: Mapping[date, str], *, pinned: bool = False) -> list[str]:
     lines = []
     if due := [day for day in days if day not in not_rebuilt]:
         remedy = (
             f"To replace it: eigenscout backfill --from {due[0]} --to {due[-1]}, with the current release's options"
         )
-        lines += [f"history of {_span(due)}", remedy]
+        lines += [f"history of {_span(due)}", "To replace it, unpin and run." if pinned else remedy]
     if kept := sorted(not_rebuilt):
         lines += [f"history of {_span(kept)} cannot be rebuilt, and is kept as it was.", not_rebuilt[kept[-1]]]
     return labelled("Outdated", *(part for line in lines for part in line.splitlines()))

@@ -11,15 +11,14 @@ from eigenscout.ingest.admit import Admitter
 from eigenscout.ingest.findings import KeptOut, kept_out, news, warnings
 from eigenscout.ingest.guards import check_quarantine
 from eigenscout.ingest.ledger import Changes, Ledger
-from eigenscout.ingest.ledger_file import read_ledger, save_ledger
+from eigenscout.ingest.ledger_file import SavedLedger, read_ledger, save_ledger
 from eigenscout.ingest.scan import Batch, discard, reading_rules, scan
-from eigenscout.ingest.segment_files import lost_segments, merge_small_segments
+from eigenscout.ingest.segment_files import lost_segments, merge_small_segments, new_segments_undone
 from eigenscout.ingest.source_keys import follow_moves
 from eigenscout.ingest.staging import check_visible, claim
-from eigenscout.publish.catalog import stored_pointer
-from eigenscout.publish.release import find_release
+from eigenscout.pipeline.old_ledger import find_shortfall
 from eigenscout.sports.registry import sport_of
-from eigenscout.store.store import LEDGER, SEGMENTS, Store
+from eigenscout.store.store import SEGMENTS, Store
 from eigenscout.validation.expectations import check_tables_exist
 from eigenscout.validation.gate import load_great_expectations
 
@@ -37,6 +36,13 @@ def validate(
     config: Config, staged: str | None = None, *, accept_withdrawals: bool = False, progress: Progress = silent
 ) -> Admission:
     """Admit the matches that pass and quarantine the rest. Without a usable `staged` batch, ingest first."""
+    return validate_and_keep(config, staged, accept_withdrawals, progress)[0]
+
+
+def validate_and_keep(
+    config: Config, staged: str | None, accept_withdrawals: bool, progress: Progress
+) -> tuple[Admission, SavedLedger]:
+    """Also returns the ledger, which spares a process that goes on to publish from reading a large file again."""
     store, sport = Store(config.store, config.storage_options), sport_of(config)
     check_tables_exist(config.expectations, sport)
     if staged:
@@ -44,11 +50,11 @@ def validate(
     with store.lock("ingest"):
         ledger, file = read_ledger(store)
         _check_sport(ledger, sport, store)
-        if not (file.has_copy or accept_withdrawals):
-            _check_not_older(ledger, store)
+        if shortfall := find_shortfall(ledger, store):
+            ledger.generation = max(ledger.generation, shortfall.generation)
         lost = lost_segments(store, ledger.segments)
         said = [f"{path} was {fault}, and has been restored from its copy." for path, fault in file.faults.items()]
-        must_save = follow_moves(ledger, config) or store.upgrading or bool(said)
+        must_save = follow_moves(ledger, config) or store.upgrading or bool(said or shortfall)
         said += [f"{SEGMENTS}/{name} was {fault}, so the sources were read again." for name, fault in lost.items()]
 
         batch = claim(store, staged) if staged else None
@@ -58,10 +64,13 @@ def validate(
         batch = batch or scan(config, sport, store, ledger, progress, load_great_expectations, lost=lost)
 
         before, changes = set(kept_out(ledger, ledger.excluded)), Changes()
-        admitter = Admitter(ledger, config, sport, store, lost, accept_withdrawals)
+        admitter = Admitter(ledger, config, sport, store, lost, accept_withdrawals, shortfall is not None)
         if must_save or admitter.is_due(batch):
             progress("Validating", 0, 0)
-            changes = admitter.admit(batch)
+            with new_segments_undone(ledger, store):
+                changes = admitter.admit(batch)
+                if shortfall and not (accept_withdrawals or shortfall.is_made_up(ledger)):
+                    raise shortfall.error(store)
             merge_small_segments(ledger, store)
             save_ledger(ledger, file, store)
             said += [sentence for found in batch.scans for sentence in found.skipped]
@@ -72,9 +81,10 @@ def validate(
     standing = tuple(kept_out(ledger, ledger.excluded))
     rejected = tuple(one for one in standing if one not in before)
     said += warnings(ledger)
-    return Admission(
+    admission = Admission(
         **asdict(changes), kept_out=standing, rejected=rejected, warnings=tuple(said), checks=tuple(admitter.checks)
     )
+    return admission, SavedLedger(ledger, file.version)
 
 
 def _is_current(batch: Batch, ledger: Ledger, sport: Sport, store: Store) -> bool:
@@ -85,17 +95,6 @@ def _is_current(batch: Batch, ledger: Ledger, sport: Sport, store: Store) -> boo
         and all(segment.derivation_rules == sport.derivation_rules for segment in batch.segments.values())
         and not lost_segments(store, batch.segments)
     )
-
-
-def _check_not_older(ledger: Ledger, store: Store) -> None:
-    """Format 1 kept no copy of the ledger, so only the current release can show that it has come from a backup."""
-    release = find_release(store, pointer.release_id) if (pointer := stored_pointer(store)) else None
-    published, admitted = release.manifest.inputs.matches if release else 0, len(ledger.admitted())
-    if published > admitted and store.files.listing(SEGMENTS).keys() - {f"{SEGMENTS}/{one}" for one in ledger.segments}:
-        raise StoreError(
-            f"{store}/{LEDGER} is older than the store: it has {admitted:,} matches, and the current release has "
-            f"{published:,}. Nothing was changed. Restore the newest ledger, or go on with --accept-withdrawals."
-        )
 
 
 def _check_sport(ledger: Ledger, sport: Sport, store: Store) -> None:

@@ -61,6 +61,7 @@ class Catalog(Struct):
     pinned: str | None = None
     announced: str | None = None  # the last release of which Airflow's Asset was told
     unconfirmed: bool = False  # it was found to be missing or old, and so the ledger may be too
+    ledger_generation: int = 0  # at the last commit, by which an older ledger is known
     # What the current release's run was asked for, which `status` cannot know otherwise.
     settings_id: str = field(name="recipe", default="")
     excluded: tuple[str, ...] = ()

@@ -32,7 +32,7 @@ class MirroredDocument(Generic[Value]):
         self.version = first.version if first else None
         self.value: Value | None = None
         self.faults: dict[str, str] = {}
-        self._checksum = b""  # of the value as it is stored
+        self._checksum, self._size = b"", 0  # of the value as it is stored
         if first and copy and first.content == copy.content:  # as they nearly always are, and a ledger can be large
             copy = first
             if not self._take(first.content, shape):
@@ -52,26 +52,26 @@ class MirroredDocument(Generic[Value]):
     def save(self, value: Value) -> None:
         """Raises OvertakenError if anyone has changed the file since it was read."""
         body = msgspec.json.encode(value)
-        if _checksum(self._save, body) != self._checksum or self.faults or not self.has_copy:
+        if self.faults or len(body) != self._size or _checksum(self._save, body) != self._checksum:
             save = self._save + 1
             checksum = _checksum(save, body)
             content = b"".join([memoryview(body)[:-1], b',"save":%d,"checksum":"%s"}' % (save, checksum)])
             self.version = self._files.swap(self._path, content, self.version)
             self._files.write({self._copy_path(save): content})
             self._files.delete([self._copy_path(earlier) for earlier in self._saves() if earlier < save])
-            self._save, self._checksum, self.faults = save, checksum, {}
+            self._save, self._checksum, self._size, self.faults = save, checksum, len(body), {}
         self.value = value
 
     def _take(self, content: bytes, shape: type[Value]) -> str | None:
         """Use a copy if it is the newest. Returns its fault."""
         try:
-            save, body = _unseal(content)
+            save, body, checksum = _unseal(content)
             if save < self._save:
                 msgspec.json.decode(body, type=dict[str, msgspec.Raw])  # without a seal, it might be anything
                 return "older"
             if self.value is None:
                 self.value = msgspec.json.decode(body, type=shape)
-                self._save, self._checksum = save, _checksum(save, body)
+                self._save, self._checksum, self._size = save, checksum, len(body)
         except (ValueError, msgspec.DecodeError):
             return "damaged"
         return None
@@ -90,13 +90,14 @@ class MirroredDocument(Generic[Value]):
         return f"{self._prefix}{save:08d}.json"
 
 
-def _unseal(content: bytes) -> tuple[int, bytes]:
+def _unseal(content: bytes) -> tuple[int, bytes, bytes]:
+    """The number of the save, the JSON and its checksum."""
     if not (seal := _SEAL.search(content, max(len(content) - _SEAL_BYTES, 0))):
-        return 0, content
+        return 0, content, b""
     save, body = int(seal[1]), b"".join([memoryview(content)[: seal.start()], b"}"])
     if seal[2] != _checksum(save, body):
         raise ValueError("the checksum differs")
-    return save, body
+    return save, body, seal[2]
 
 
 def _checksum(save: int, body: bytes) -> bytes:
