@@ -10,7 +10,6 @@ from eigenscout.sports.cricket.features.arrays import (
     COHORT,
     PHASE_OF_CELL,
     PHASES,
-    SIDES,
     Floats,
     Groups,
     Indices,
@@ -74,8 +73,9 @@ def total_year(year: Year, *, adjust: bool) -> YearTotals:
         league_par = effects["league"] + mean(counts - effects["phase"] - effects["over"] - effects["league"], league)
         league_par -= mean(league_par, Groups(side.codes * CELLS + spells.cell))
 
-    shape = (len(year.ids), len(SIDES))
-    by_player = Groups(cards.player * len(SIDES) + cards.side, shape[0] * shape[1])
+    sides = int(cards.side.max()) + 1  # without other leagues, a second side would be half the memory and all zeros
+    shape = (len(year.ids), sides)
+    by_player = Groups(cards.player * sides + cards.side, len(year.ids) * sides)
     by_cell = Groups(by_player.codes[spells.card] * CELLS + spells.cell, by_player.size * CELLS)
     by_card = Groups(spells.card, len(cards.match))
     return YearTotals(

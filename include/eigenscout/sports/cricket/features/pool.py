@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from eigenscout.sports.cricket.features.arrays import COHORT, Floats
+from eigenscout.sports.cricket.features.arrays import COHORT, SIDES, Floats
 from eigenscout.sports.cricket.features.par import YearTotals
 
 Weights = Mapping[int, float]  # by year
@@ -33,9 +33,10 @@ class Pool:
 
     def sum(self, field: str, weights: Weights) -> Floats:
         """(players, sides, ...)"""
-        total = np.zeros((len(self.ids) + 1, *getattr(self.years[max(self.years)], field).shape[1:]))
+        total = np.zeros((len(self.ids) + 1, len(SIDES), *getattr(self.years[max(self.years)], field).shape[2:]))
         for year, weight in weights.items():
-            total[self.rows[year]] += weight * getattr(self.years[year], field)
+            amounts = getattr(self.years[year], field)
+            total[self.rows[year], : amounts.shape[1]] += weight * amounts
         return total[:-1]
 
     def by_year(self, field: str) -> Floats:
