@@ -25,6 +25,7 @@ Indexes = NDArray[np.int64]
 
 _INDEX = "index.json"
 _GROUP_ROWS = 1 << 18  # a few matches are read from a large table without unpacking the rest
+_MOST_SLICES = 100
 
 
 class _Index(msgspec.Struct):
@@ -139,8 +140,10 @@ def _runs(all_sizes: Sequence[int], chosen: Sequence[int]) -> tuple[Indexes, Ind
 def _take_runs(rows: pa.Table, starts: Indexes, sizes: Indexes) -> pa.Table:
     """Join the runs of rows that begin at `starts`."""
     shifts = starts - (np.cumsum(sizes) - sizes)
-    if (shifts == shifts[0]).all():
-        return rows.slice(shifts[0], sizes.sum())
+    firsts = np.flatnonzero(np.diff(shifts, prepend=shifts[0] - 1))
+    if len(firsts) <= _MOST_SLICES:  # a few matches out of order must not cost a copy of every row
+        lengths = np.add.reduceat(sizes, firsts)
+        return pa.concat_tables([rows.slice(*run) for run in zip(starts[firsts], lengths, strict=True)])
     return rows.take(np.repeat(shifts.astype(np.int32), sizes) + np.arange(sizes.sum(), dtype=np.int32))
 
 
