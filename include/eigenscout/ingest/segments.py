@@ -4,6 +4,7 @@ Each is a zip of one parquet file per table, with an index that says which rows 
 """
 
 import io
+import threading
 import zipfile
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -91,7 +92,7 @@ class _Segment:
         file = pq.ParquetFile(pa.BufferReader(self._tables[table]))
         names = [name for name in columns or file.schema_arrow.names if name != "match"]
         first, end = int(starts.min()) // _GROUP_ROWS, -(-int((starts + sizes).max()) // _GROUP_ROWS)
-        rows = file.read_row_groups(range(first, end), names).select(names)
+        rows = file.read_row_groups(range(first, end), names, use_threads=False).select(names)
         return _take_runs(rows, starts - first * _GROUP_ROWS, sizes), sizes
 
 
@@ -101,12 +102,14 @@ class Segments:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._opened: dict[str, _Segment] = {}
+        self._opening = threading.Lock()  # or each model's thread would read its own copy of every file
 
     def __call__(self, matches: Sequence[Match], table: str, columns: Sequence[str] | None = None) -> pa.Table:
         positions: dict[str, list[int]] = defaultdict(list)
         for position, match in enumerate(matches):
             positions[match.segment].append(position)
-        self._open(list(positions))
+        with self._opening:
+            self._open(list(positions))
         pieces: list[pa.Table] = []
         sizes, starts = np.zeros(len(matches), np.int64), np.zeros(len(matches), np.int64)
         for name, wanted in positions.items():

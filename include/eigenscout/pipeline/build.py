@@ -115,15 +115,17 @@ def _build_together(
             results[plan] = error
 
     with thread_pool(1) as beside:
-        totals = {plan: beside.submit(cache.totals, plan.entry.as_of) for plan in plans}
+        working = {plan: beside.submit(fit_jobs, plan, cache) for plan in plans if plan not in given}
+        # In this thread, they can reuse the memory that validation has freed.
+        totals = {plan: cache.totals(plan.entry.as_of) for plan in plans}
         for plan in plans:
             with failing_alone(plan):
-                jobs[plan] = given[plan].jobs if plan in given else fit_jobs(plan, cache)
+                jobs[plan] = given[plan].jobs if plan in given else working.pop(plan).result()
         for plan, report in zip(jobs, judge_features(list(jobs.values()), expectations), strict=True):
             with failing_alone(plan):
                 checks[plan] = report.require(cache.match_checks(plan))
                 models = given[plan].models if plan in given else [fit(job) for job in jobs[plan]]
-                outputs[plan] = gather_tables(models, totals[plan].result(), plan.findings), models
+                outputs[plan] = gather_tables(models, totals[plan], plan.findings), models
     jobs.clear()
     for plan, report in zip(outputs, judge_outputs(list(outputs.values()), expectations), strict=True):
         with failing_alone(plan):

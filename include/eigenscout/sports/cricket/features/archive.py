@@ -6,6 +6,8 @@ from collections.abc import Mapping, Sequence
 from datetime import date
 from functools import lru_cache, partial
 
+import pyarrow as pa
+
 from eigenscout.core.cohort import Cohort
 from eigenscout.core.matches import Match, RowLoader
 from eigenscout.sports.cricket.cohorts import other_leagues_of
@@ -59,6 +61,7 @@ class Archive:
         played = self.evidence(day)
         if unread := [year for year in played if year not in self._years]:
             self._years.update(zip(unread, self._read([self._by_year[year] for year in unread]), strict=True))
+            pa.default_memory_pool().release_unused()  # what reading has freed, before the fits take as much again
         return {year: self._totals(year, len(matches)) for year, matches in played.items()}
 
     def _latest(self, day: date, years: int) -> dict[int, list[Match]]:
