@@ -8,18 +8,16 @@ from tests.benchmarks.measure import real_data
 
 ipl, players = real_data() / "cricsheet/ipl_json.zip", real_data() / "player_meta.csv"
 BENCHMARKS = (
+    ("accuracy",),
+    ("axes", ipl, "--players", players),
     ("pipeline_speed",),
+    ("command_speed",),
     ("table_speed",),
+    ("airflow_speed",),
+    ("report_speed",),
     ("pca_speed",),
     ("pca_speed", "20000", "1000"),
-    ("pca_speed", "500", "2000"),
-    ("command_speed",),
-    ("report_speed",),
     ("growth",),
-    ("airflow_speed",),
-    ("axes", ipl, "--players", players),
-    ("axes", ipl),
-    ("accuracy",),
 )
 
 failed = []

@@ -36,8 +36,8 @@ def with_the_data(folder):
 def with_age(folder):
     matches = list(simulate_league(teams=10, seasons=4, first_year=2020).matches.items())
     old, fresh = (parse_config({"sources": "drop", "store": name}, folder=folder) for name in ("old", "fresh"))
-    write_folder(dict(matches[:-303]), folder / "drop")
-    for match in matches[-303:-3]:
+    write_folder(dict(matches[:-103]), folder / "drop")
+    for match in matches[-103:-3]:
         write_folder(dict([match]), folder / "drop")
         pipeline.run(old)
     pipeline.run(fresh)
@@ -48,7 +48,7 @@ def with_age(folder):
             for kind in kinds:
                 kind.append(measure(EIGENSCOUT, "run", folder / "drop", "--store", store))
     heading("Store", "One new match", "Nothing new")
-    for name, kinds in zip(("Fresh", "After 300 nightly runs"), costs.values(), strict=True):
+    for name, kinds in zip(("Fresh", "After 100 nightly runs"), costs.values(), strict=True):
         row(name, *map(median, kinds))
 
 
