@@ -5,6 +5,8 @@ BIN := .venv/bin
 READY := .venv/.installed
 OLDEST := .tools/oldest
 OLDEST_PYTHON ?= .tools/bin/python
+# The whole deployment takes minutes to start. `make test LEAVE_OUT=` runs its tests too, as CI does.
+LEAVE_OUT ?= --ignore tests/deploy/test_cluster.py
 
 .PHONY: setup demo test test-oldest lint bench services lock
 
@@ -33,7 +35,7 @@ lint: $(READY)
 	$(BIN)/mypy
 
 test: lint
-	$(BIN)/pytest --numprocesses 2 --dist loadscope
+	$(BIN)/pytest --numprocesses 2 --dist loadscope $(LEAVE_OUT)
 
 $(OLDEST)/.installed: pyproject.toml .ci/oldest-airflow.txt | $(UV)
 	$(UV) venv --quiet --clear --python $(OLDEST_PYTHON) $(OLDEST)
