@@ -13,6 +13,7 @@ from eigenscout.sheets.cells import Cells, Mask, Positions, as_mask
 from eigenscout.sheets.grid import Grid, Row
 from eigenscout.sheets.header_row import WORD, column_name, find_header, name_places, names_players
 from eigenscout.sheets.sheet import Sheet, SheetColumn
+from eigenscout.sheets.vocabulary import Vocabulary
 
 _MARGIN = 60  # the rows at each end among which titles and footnotes are sought
 _FOOTNOTE = re.compile(r"[#*†©`]|(sources?|notes?|generated|exported|(last )?updated|data from)\b", re.IGNORECASE)
@@ -27,7 +28,7 @@ _SUMMARY = (
 )
 
 
-def find_table(grid: Grid, name: str, expected: Collection[str]) -> Sheet:
+def find_table(grid: Grid, name: str, expected: Collection[str], vocabulary: Vocabulary) -> Sheet:
     is_filled = np.array([column.filled for column in grid.columns], bool, ndmin=2)  # (columns, rows)
     body = np.flatnonzero(is_filled.any(axis=0))
     if grid.header:
@@ -59,7 +60,7 @@ def find_table(grid: Grid, name: str, expected: Collection[str]) -> Sheet:
     needed = max((column.position + 1 for column in columns if not _REMARKS.fullmatch(column.name)), default=0)
     short = {int(at): int(widths[at]) for at in np.flatnonzero(widths < needed)}
     skipped = tuple(Finding("row_left_out", f"Row {at + first_number} {why}.") for at, why in sorted(asides.items()))
-    return Sheet(name, columns, numbers.tolist(), grid.delimiter, skipped, grid.key, short)
+    return Sheet(name, columns, numbers.tolist(), grid.delimiter, skipped, grid.key, short, vocabulary)
 
 
 def _copies(grid: Grid, body: Positions, above: list[Row]) -> list[int]:

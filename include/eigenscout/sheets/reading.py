@@ -7,6 +7,7 @@ from eigenscout.sheets.formats import read_grid
 from eigenscout.sheets.limits import LIMITS, Limits
 from eigenscout.sheets.locating import find_table
 from eigenscout.sheets.sheet import Sheet
+from eigenscout.sheets.vocabulary import COMMON_WORDS_ONLY, Vocabulary
 from eigenscout.system.locations import display, is_folder
 from eigenscout.system.reading import read_bytes
 
@@ -17,6 +18,7 @@ def read_sheet(
     storage_options: Mapping[str, Any] | None = None,
     worksheet: str | None = None,
     expected: Collection[str] = (),
+    vocabulary: Vocabulary = COMMON_WORDS_ONLY,
     limits: Limits = LIMITS,
 ) -> Sheet:
     """Read the table at a path or URL. Any `expected` column names, the players' first, help to find the header."""
@@ -24,12 +26,18 @@ def read_sheet(
     if is_folder(location, storage_options):
         from eigenscout.sheets.parquet import read_parquet_folder
 
-        return find_table(read_parquet_folder(location, storage_options, limits), name, expected)
+        return find_table(read_parquet_folder(location, storage_options, limits), name, expected, vocabulary)
     content = read_bytes(location, storage_options, limit=limits.bytes)
-    return parse_sheet(content, name, worksheet=worksheet, expected=expected, limits=limits)
+    return parse_sheet(content, name, worksheet=worksheet, expected=expected, vocabulary=vocabulary, limits=limits)
 
 
 def parse_sheet(
-    content: bytes, name: str, *, worksheet: str | None = None, expected: Collection[str] = (), limits: Limits = LIMITS
+    content: bytes,
+    name: str,
+    *,
+    worksheet: str | None = None,
+    expected: Collection[str] = (),
+    vocabulary: Vocabulary = COMMON_WORDS_ONLY,
+    limits: Limits = LIMITS,
 ) -> Sheet:
-    return find_table(read_grid(content, name, worksheet, limits), name, expected)
+    return find_table(read_grid(content, name, worksheet, limits), name, expected, vocabulary)

@@ -5,6 +5,7 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from eigenscout.core.section import Location, ModelSettings, OneOrMany, Section, Text
+from eigenscout.sheets.vocabulary import COMMON_WORDS_ONLY, Vocabulary
 
 Header = Annotated[Text, Field(min_length=1)]
 
@@ -19,6 +20,11 @@ class Notation(Section):
     pad_rows: bool = False  # whether a short row lacks only empty cells at its end
     overs: OneOrMany[Header] | None = None  # the columns in which 3.5 is 3 overs and 5 balls; by default, by header
     balls_per_over: int = Field(default=6, ge=2, le=10)
+
+    @property
+    def vocabulary(self) -> Vocabulary:
+        """A sport overrides this, and adds the settings that it needs for it."""
+        return COMMON_WORDS_ONLY
 
 
 class SheetModel(ModelSettings, Notation):

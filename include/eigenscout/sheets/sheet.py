@@ -13,6 +13,7 @@ from eigenscout.core.text import shortened
 from eigenscout.errors import InputError
 from eigenscout.sheets.cells import Cells
 from eigenscout.sheets.names import fold
+from eigenscout.sheets.vocabulary import COMMON_WORDS_ONLY, Vocabulary
 
 
 class AmbiguityError(InputError):
@@ -55,6 +56,7 @@ class Sheet:
     key: tuple[str, ...] = ()  # the columns that the file itself marks as its index
     # By position, how many cells each row has that stops before the last column. They may stand in the wrong columns.
     short_rows: Mapping[int, int] = field(default_factory=dict)
+    vocabulary: Vocabulary = COMMON_WORDS_ONLY
 
     def find(self, *names: str) -> SheetColumn | None:
         """The column of the first name that has one, whatever its case, spaces or underscores."""

@@ -21,6 +21,7 @@ from eigenscout.sheets.numbers import NumberReader, holds_text
 from eigenscout.sheets.reading import parse_sheet
 from eigenscout.sheets.samples import sample_column
 from eigenscout.sheets.sheet import AmbiguityError, Sheet, SheetColumn, listing
+from eigenscout.sheets.vocabulary import COMMON_WORDS_ONLY, Vocabulary
 from eigenscout.sports.matchtable.dating import number_in
 from eigenscout.sports.matchtable.settings import UNKNOWN_DAY, MatchTableSettings
 from eigenscout.sports.matchtable.sport import MatchTables
@@ -35,7 +36,7 @@ _DATE = re.compile(r"((match|game|start|fixture) )?(date|datetime)( .+)?|kick ?o
 _FILES_TRIED = 20
 
 
-def draft_match_table(location: str) -> str:
+def draft_match_table(location: str, vocabulary: Vocabulary = COMMON_WORDS_ONLY) -> str:
     """The TOML for a file, or for the largest fitting file of a folder or a zip."""
     refusals = []
     source = Source.model_validate({"path": location})
@@ -48,7 +49,8 @@ def draft_match_table(location: str) -> str:
         entries = [entry for entry in (found.entries if found else ()) if entry.size <= sport.max_file_bytes]
         for entry in sorted(entries, key=lambda entry: -entry.size)[:_FILES_TRIED]:
             try:
-                sheet = parse_sheet(entry.read(), entry.name, expected=(*NAME_HEADERS, *_MATCHES, "date"))
+                expected = (*NAME_HEADERS, *_MATCHES, "date")
+                sheet = parse_sheet(entry.read(), entry.name, expected=expected, vocabulary=vocabulary)
                 return "\n".join(_lines(sheet)) + "\n"
             except InputError as error:
                 refusals.append(error)

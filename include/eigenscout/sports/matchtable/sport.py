@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from datetime import date
 from functools import cached_property
-from importlib import resources
 from pathlib import PurePosixPath
 from typing import TYPE_CHECKING
 
+from eigenscout import __version__
 from eigenscout.core.check import Check, between
 from eigenscout.core.digest import digest
 from eigenscout.core.files import Needs, SourceFile
@@ -33,10 +33,6 @@ if TYPE_CHECKING:
 _SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".xlsx", ".xlsm", ".xls", ".ods", ".parquet", ".html", ".htm")
 _NOT_DATA = ("readme", "license", "licence")
 _OF_THE_MATCH = ("match_id", "date")  # validation adds these to the rows itself
-_DERIVING_MODULES = (
-    *(f"sports/matchtable/{name}.py" for name in ("appearances", "corrections", "deriving")),
-    *(f"sheets/{name}.py" for name in ("names", "overs")),
-)
 
 
 class MatchTables:
@@ -65,8 +61,9 @@ class MatchTables:
 
     @property
     def derivation_rules(self) -> str:
-        code = [(resources.files("eigenscout") / module).read_text("utf-8") for module in _DERIVING_MODULES]
-        return digest(code, self._used, self._settings.overs, self._settings.balls_per_over, self._settings.by_name)
+        return digest(
+            __version__, self._used, self._settings.overs, self._settings.balls_per_over, self._settings.by_name
+        )
 
     @property
     def checks(self) -> Mapping[str, Sequence[Check]]:
