@@ -30,7 +30,7 @@ class Sport(Protocol):
 
     @property
     def derivation_rules(self) -> str:
-        """A digest of the code and settings behind all that is worked out from the facts. See `rederive`."""
+        """A digest of the version and the settings behind all that is worked out from the facts. See `rederive`."""
 
     @property
     def max_file_bytes(self) -> int: ...
@@ -74,7 +74,7 @@ class Sport(Protocol):
         """By digest, what is odd about an admitted match beside the earlier ones."""
 
     def place(self, table: str, rows: pa.Table, row: int) -> str:
-        """Where `rows[row]` is within its match, such as "innings 2, over 14.3" or "row 17". May be empty."""
+        """Where `rows[row]` is within its match, such as "row 17". May be empty."""
 
     def with_derived(self, table: str, rows: pa.Table) -> pa.Table:
         """Add the columns that only `checks` need."""

@@ -15,6 +15,10 @@ ColumnType = Literal["string", "int64", "double", "bool", "date32"]
 
 CHUNK_ROWS = 2**18
 
+# The published columns that hold a sample, in any sport and unit. Readers' queries depend on these names.
+SAMPLE = "balls"
+SAMPLE_ELSEWHERE = f"{SAMPLE}_elsewhere"
+
 
 @dataclass(frozen=True)
 class Column:
@@ -68,6 +72,10 @@ class Table:
             else:
                 arrays.append(pa.array(given, field.type, from_pandas=column.nullable))
         return pa.Table.from_arrays(arrays, self.schema.names)
+
+    def conform(self, rows: pa.Table) -> pa.Table:
+        """`rows` with the declared columns alone, in their order. A nullable one that it lacks is null."""
+        return self.build(dict(zip(rows.column_names, rows.columns, strict=True)))
 
     def published(self, rows: pa.Table, release_id: str, as_of: date, settings_id: str) -> pa.Table:
         """The rows as their file holds them, in one chunk. Pass a large table a slice at a time."""

@@ -14,7 +14,7 @@ import pyarrow.parquet as pq
 
 from eigenscout.scouting.model import Floats, Model, Rows, Statistic, decimals
 from eigenscout.scouting.shortlist import Shortlist
-from eigenscout.tables.models import PLAYERS
+from eigenscout.sports.registry import COMMON_TABLES
 
 # The columns of `players` that are the same in every model, and those that are each model's own.
 SHARED = ("player_id", "player", "team", "last_played", "keeper", "batting_hand", "bowling_type", "country", "age")
@@ -49,7 +49,10 @@ def wide_columns(
     axes: int | None = None,
 ) -> list[WideColumn]:
     """One model's columns for some of its players, without those that it has nothing for."""
-    players, meanings = model.table.take(rows), {column.name: column.description for column in PLAYERS.columns}
+    players, meanings = (
+        model.table.take(rows),
+        {column.name: column.description for column in COMMON_TABLES["players"].columns},
+    )
 
     def published(names: Sequence[str]) -> list[WideColumn]:
         return [

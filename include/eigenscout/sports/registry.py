@@ -1,50 +1,24 @@
-"""Every sport and model kind that a config can choose. This is the one module that knows them all."""
+"""What the rest of the library may ask of the sports. `--help` imports this, so each function imports what it needs."""
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Annotated, Any, Self, get_args
+from typing import TYPE_CHECKING
 
-from pydantic import Field, field_validator, model_validator
-
-from eigenscout.core.section import suggestion
-from eigenscout.core.settings import ModelName
-from eigenscout.core.sport import Sport
-from eigenscout.sheets.settings import SheetModel
-from eigenscout.sports.cricket.settings import DEFAULT_MODELS, CricketModel, CricketSettings
-from eigenscout.sports.matchtable.settings import MatchTableSettings, TableModel
+from eigenscout.sports.cricket.terms import TERMS
+from eigenscout.sports.settings import KINDS as KINDS
+from eigenscout.sports.settings import Model as Model
+from eigenscout.sports.settings import SportSettings as SportSettings
+from eigenscout.tables import TABLES
+from eigenscout.tables.models import PLAYERS, players_with
 
 if TYPE_CHECKING:
+    from eigenscout.core.sport import Sport
     from eigenscout.core.table import Table
 
-Model = CricketModel | SheetModel | TableModel
-KINDS = tuple(kind for model in get_args(Model) for kind in get_args(model.model_fields["kind"].annotation))
-
-
-class SportSettings(CricketSettings, MatchTableSettings):
-    """The keys of every sport."""
-
-    models: dict[ModelName, Annotated[Model, Field(discriminator="kind")]] = Field(
-        default=DEFAULT_MODELS, validate_default=True, min_length=1
-    )
-
-    @field_validator("models", mode="before")
-    @classmethod
-    def _infer_kinds(cls, models: Any) -> Any:
-        if not isinstance(models, dict):
-            return models
-        return {
-            name: {**settings, "kind": _kind(name, settings)} if isinstance(settings, dict) else settings
-            for name, settings in models.items()
-        }
-
-    @model_validator(mode="after")
-    def _one_sport_at_a_time(self) -> Self:
-        for name, model in self.models.items():
-            if self.match_table and isinstance(model, CricketModel):
-                raise ValueError(
-                    f"model '{name}' needs cricket matches, but [match_table] is set. Define a model of kind 'table'."
-                )
-        return self
+ATTRIBUTES = TERMS.attributes
+IMPACT_UNIT = TERMS.impact_unit
+# The tables of every release, by name. No schema depends on the sport, so `players` has the attributes of them all.
+COMMON_TABLES = TABLES | {PLAYERS.name: players_with(TERMS)}
 
 
 def sport_of(settings: SportSettings) -> Sport:
@@ -60,9 +34,8 @@ def sport_of(settings: SportSettings) -> Sport:
 def published_tables() -> dict[str, Table]:
     """Every table that a release of any sport can hold, by name."""
     from eigenscout.sports.cricket.tables import SEASON_TABLES
-    from eigenscout.tables import TABLES
 
-    return TABLES | {table.name: table for table in SEASON_TABLES}
+    return COMMON_TABLES | {table.name: table for table in SEASON_TABLES}
 
 
 def draft_settings(location: str) -> str:
@@ -71,11 +44,3 @@ def draft_settings(location: str) -> str:
     from eigenscout.sports.matchtable.draft import draft_match_table
 
     return draft_ball_table(location) or draft_match_table(location)
-
-
-def _kind(name: str, settings: dict[str, Any]) -> str:
-    implied = "sheet" if "sheet" in settings else "table" if isinstance(settings.get("features"), dict) else name
-    kind = str(settings.get("kind", implied))
-    if kind not in KINDS:
-        raise ValueError(f"model '{name}' needs a known `kind`. {suggestion(kind, KINDS)}")
-    return kind

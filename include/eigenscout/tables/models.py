@@ -1,6 +1,9 @@
 """The tables that each model contributes to."""
 
-from eigenscout.core.table import Column, Table
+from dataclasses import replace
+
+from eigenscout.core.table import SAMPLE, SAMPLE_ELSEWHERE, Column, Table
+from eigenscout.core.terms import PlayerTerms
 
 SHARE = (0, 1)
 AT_LEAST_ZERO = (0, None)
@@ -19,15 +22,9 @@ PLAYERS = Table(
         PLAYER_ID,
         Column("player", "string", "The latest name used up to `as_of`."),
         Column("team", "string", "The latest team played for.", nullable=True),
+        Column(SAMPLE, "int64", "The sample in the window.", True, AT_LEAST_ZERO),
         Column(
-            "balls",
-            "int64",
-            "The sample in the window: balls, or a model's own `sample`, such as minutes.",
-            True,
-            AT_LEAST_ZERO,
-        ),
-        Column(
-            "balls_elsewhere", "int64", "The sample from other leagues that the estimates use too.", True, AT_LEAST_ZERO
+            SAMPLE_ELSEWHERE, "int64", "The sample from other leagues that the estimates use too.", True, AT_LEAST_ZERO
         ),
         Column("fitted", "bool", "Whether the player helps define the axes. The rest are projected onto them."),
         Column("established", "bool", "Whether the sample is large enough to be a neighbour."),
@@ -38,7 +35,7 @@ PLAYERS = Table(
         Column("projected_from", "string", "The other league whose figures place the player.", nullable=True),
         Column("t2", "double", "Hotelling's T² over the retained components.", bounds=AT_LEAST_ZERO),
         Column("residual", "double", "The distance from the retained space.", bounds=AT_LEAST_ZERO),
-        Column("impact", "double", "Runs added or saved per match against par, wickets included.", nullable=True),
+        Column("impact", "double", "What the player adds per match against par.", nullable=True),
         Column("impact_se", "double", "The standard error of `impact`.", True, AT_LEAST_ZERO),
         Column("last_played", "date32", "The latest match, other leagues included.", nullable=True),
         Column("last_played_for_team", "date32", "The latest match for `team`.", nullable=True),
@@ -117,9 +114,7 @@ FEATURES = Table(
         Column("z", "double", "`value`, less `scaling.mean`, over `scaling.scale`."),
         Column("above_par", "double", "Skill apart from the situation: the figure less par.", nullable=True),
         Column("value_se", "double", "The standard error of `value`.", True, AT_LEAST_ZERO),
-        Column(
-            "balls", "int64", "The window's sample behind this figure, other leagues included.", True, AT_LEAST_ZERO
-        ),
+        Column(SAMPLE, "int64", "The window's sample behind this figure, other leagues included.", True, AT_LEAST_ZERO),
         Column("raw_elsewhere", "double", "The scorecard figure in other leagues.", nullable=True),
     ),
     in_history=True,
@@ -158,3 +153,15 @@ NEIGHBOURS = Table(
 )
 
 MODEL_TABLES = (PLAYERS, SCORES, LOADINGS, VARIANCE, FEATURES, SCALING, NEIGHBOURS)
+
+
+def players_with(terms: PlayerTerms) -> Table:
+    """`players` as it is published: with a sport's attributes, and in its words."""
+    own = [attribute.column for attribute in terms.attributes]
+    columns = [
+        replace(one, description=terms.descriptions.get(one.name, one.description))
+        for one in PLAYERS.columns
+        if one not in own
+    ]
+    at = [column.name for column in columns].index("country")
+    return replace(PLAYERS, columns=(*columns[:at], *own, *columns[at:]))
