@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from datetime import date
 from typing import TYPE_CHECKING, Protocol
 
@@ -15,6 +16,14 @@ if TYPE_CHECKING:
     from eigenscout.core.files import Needs, SourceFile
     from eigenscout.core.matches import Finding, Match, Reading, RowLoader
     from eigenscout.core.table import Table
+
+
+@dataclass(frozen=True)
+class Statistics:
+    """All that is worked out from some matches, as of any day."""
+
+    timeline: Callable[[str, Cohort], Timeline]  # from a model's name and cohort
+    totals: Callable[[date], dict[Table, pa.Table]]  # the published tables that belong to no model
 
 
 class Sport(Protocol):
@@ -41,7 +50,7 @@ class Sport(Protocol):
 
     @property
     def tables(self) -> Sequence[Table]:
-        """The published tables that `totals` gives."""
+        """The published tables that `Statistics.totals` gives."""
 
     def choose_files(self, names: Sequence[str], source: str) -> list[str]:
         """Pick a source's match files. Raises InputError where it holds only a wrong kind."""
@@ -88,8 +97,5 @@ class Sport(Protocol):
     def cohorts(self, matches: Sequence[Match], day: date) -> dict[str, Cohort]:
         """Whom each model covers on `day`, by name. A model that is left out covers every match."""
 
-    def timeline(self, model: str, cohort: Cohort, matches: Sequence[Match], load: RowLoader) -> Timeline:
-        """`matches` holds every admitted match, by day and id, in the cohort or not."""
-
-    def totals(self, matches: Sequence[Match], load: RowLoader) -> Callable[[date], dict[Table, pa.Table]]:
-        """A function from a day to the published tables that belong to no model."""
+    def statistics(self, matches: Sequence[Match], load: RowLoader) -> Statistics:
+        """`matches` holds every admitted match, by day and id."""

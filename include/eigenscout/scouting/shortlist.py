@@ -11,11 +11,11 @@ from eigenscout.core.text import shortened
 from eigenscout.errors import InputError
 from eigenscout.scouting.names import Directory
 from eigenscout.scouting.prices import Prices, price_columns, read_prices
-from eigenscout.sheets.names import ID_HEADERS, NAME_HEADERS, fold, restore_ids
+from eigenscout.sheets.names import NAME_HEADERS, fold, restore_ids
 from eigenscout.sheets.reading import read_sheet
 from eigenscout.sheets.sheet import Sheet, SheetColumn
+from eigenscout.sports.settings import VOCABULARY
 
-JOB_HEADERS = ("batter", "batsman", "bowler")  # also found under "Type", so no sign of the header row
 HINTS = 3
 _REMARKS = re.compile(r"\([^()]*\)|[*†✈\ufe0f]")  # as in "MS Dhoni (c) †"
 
@@ -81,8 +81,9 @@ class Shortlist:
 
 
 def read_list(location: str, config: Config, worksheet: str | None = None) -> Sheet:
-    expected = (*ID_HEADERS, *NAME_HEADERS)
-    return read_sheet(location, storage_options=config.storage_options, worksheet=worksheet, expected=expected)
+    # What a sport calls its players is also found under "Type", so it is no sign of the header row.
+    expected, options = (*VOCABULARY.id_headers, *NAME_HEADERS), config.storage_options
+    return read_sheet(location, storage_options=options, worksheet=worksheet, expected=expected, vocabulary=VOCABULARY)
 
 
 def join_shortlist(sheet: Sheet, directory: Directory) -> Shortlist:
@@ -123,7 +124,7 @@ def _called(name: str, directory: Directory) -> list[str]:
 
 
 def _key_columns(sheet: Sheet, directory: Directory) -> tuple[SheetColumn | None, SheetColumn | None]:
-    ids, names = sheet.find(*ID_HEADERS, "id"), sheet.find(*NAME_HEADERS, *JOB_HEADERS)
+    ids, names = sheet.find(*VOCABULARY.id_headers, "id"), sheet.find(*NAME_HEADERS, *VOCABULARY.players)
     if ids and names and not directory.names.keys() & restore_ids(ids.texts, directory.names):
         ids = None  # the sheet's own numbering
     elif ids and names and fold(ids.name) == "id" and not directory.names.keys() & ids.texts:

@@ -9,7 +9,8 @@ from eigenscout.config import Config
 from eigenscout.core.digest import digest
 from eigenscout.errors import InputError
 from eigenscout.sheets.limits import LIMITS
-from eigenscout.sheets.names import ID_HEADERS, restore_ids
+from eigenscout.sheets.names import restore_ids
+from eigenscout.sports.settings import VOCABULARY
 from eigenscout.store.user_cache import cached
 from eigenscout.system.locations import display
 from eigenscout.system.reading import read_bytes
@@ -36,7 +37,7 @@ def _parse(content: bytes, name: str) -> bytes:
     """The column of ids, and then each column of names."""
     from eigenscout.sheets.reading import parse_sheet
 
-    sheet = parse_sheet(content, name, expected=ID_HEADERS)
-    ids = sheet.find(*ID_HEADERS)
+    sheet = parse_sheet(content, name, expected=VOCABULARY.id_headers, vocabulary=VOCABULARY)
+    ids = sheet.find(*VOCABULARY.id_headers)
     columns = [ids, *filter(None, map(sheet.find, _HEADERS))] if ids else []
     return msgspec.msgpack.encode([column.texts for column in columns])

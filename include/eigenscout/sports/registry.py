@@ -42,5 +42,6 @@ def draft_settings(location: str) -> str:
     """The TOML that reads a user's own table, as far as its columns tell."""
     from eigenscout.sports.cricket.balltable.draft import draft_ball_table
     from eigenscout.sports.matchtable.draft import draft_match_table
+    from eigenscout.sports.settings import VOCABULARY
 
-    return draft_ball_table(location) or draft_match_table(location)
+    return draft_ball_table(location) or draft_match_table(location, VOCABULARY)

@@ -8,15 +8,27 @@ from eigenscout.core.section import suggestion
 from eigenscout.core.settings import ModelName
 from eigenscout.sheets.settings import SheetModel
 from eigenscout.sports.cricket.settings import DEFAULT_MODELS, CricketModel, CricketSettings
-from eigenscout.sports.matchtable.settings import MatchTableSettings, TableModel
+from eigenscout.sports.cricket.vocabulary import VOCABULARY as VOCABULARY
+from eigenscout.sports.cricket.vocabulary import CricketNotation
+from eigenscout.sports.matchtable.settings import MatchTable, MatchTableSettings, TableModel
 
-Model = CricketModel | SheetModel | TableModel
+
+class AnySportSheet(SheetModel, CricketNotation):
+    """A user's table may be of any sport, so it is read with the words and settings of each."""
+
+
+class AnySportTable(MatchTable, CricketNotation):
+    """The same for a match table."""
+
+
+Model = CricketModel | AnySportSheet | TableModel
 KINDS = tuple(kind for model in get_args(Model) for kind in get_args(model.model_fields["kind"].annotation))
 
 
 class SportSettings(CricketSettings, MatchTableSettings):
     """The keys of every sport."""
 
+    match_table: AnySportTable | None = None
     models: dict[ModelName, Annotated[Model, Field(discriminator="kind")]] = Field(
         default=DEFAULT_MODELS, validate_default=True, min_length=1
     )
