@@ -12,7 +12,8 @@ import msgspec
 
 from eigenscout.core.digest import digest
 from eigenscout.errors import InputError
-from eigenscout.sheets.names import ID_HEADERS, name_words, padded_id
+from eigenscout.sheets.names import name_words, padded_id
+from eigenscout.sports.cricket.vocabulary import VOCABULARY
 from eigenscout.store.user_cache import cached
 from eigenscout.system.locations import StorageOptions, display
 from eigenscout.system.reading import read_bytes
@@ -90,8 +91,8 @@ def _add_players_table(facts: _Facts, content: bytes, name: str) -> None:
     from eigenscout.sheets.sheet import AmbiguityError
 
     headers = [header for columns, _ in _FIELDS.values() for header in columns]
-    sheet = parse_sheet(content, name, expected=(*ID_HEADERS, *headers))
-    ids = (sheet.find(*ID_HEADERS) or sheet.column(ID_HEADERS[0])).texts
+    sheet = parse_sheet(content, name, expected=(*VOCABULARY.id_headers, *headers), vocabulary=VOCABULARY)
+    ids = (sheet.find(*VOCABULARY.id_headers) or sheet.column(VOCABULARY.id_headers[0])).texts
     fields: list[tuple[str, Sequence[Any]]] = [
         (field, list(map(cache(understand), column.texts)))
         for field, (columns, understand) in _FIELDS.items()
@@ -116,9 +117,9 @@ def _add_players_table(facts: _Facts, content: bytes, name: str) -> None:
 def _add_register(facts: _Facts, content: bytes, name: str) -> None:
     from eigenscout.sheets.reading import parse_sheet
 
-    sheet = parse_sheet(content, name, expected=ID_HEADERS)
+    sheet = parse_sheet(content, name, expected=VOCABULARY.id_headers, vocabulary=VOCABULARY)
     names = [("names", column.texts) for column in map(sheet.find, NAME_COLUMNS) if column]
-    if not (names and (ids := sheet.find(*ID_HEADERS))):
+    if not (names and (ids := sheet.find(*VOCABULARY.id_headers))):
         raise InputError(
             f"{name} lacks the columns 'identifier' and 'name'. "
             "`register` takes people.csv and names.csv from https://cricsheet.org/register/."

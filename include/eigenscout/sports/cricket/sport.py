@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from datetime import date
 from functools import cached_property
-from importlib import resources
 from typing import TYPE_CHECKING
 
+from eigenscout import __version__
 from eigenscout.core.digest import digest
 from eigenscout.core.files import Needs, SourceFile
 from eigenscout.core.matches import Reading, Rejection
@@ -34,13 +34,11 @@ if TYPE_CHECKING:
     from eigenscout.sports.cricket.settings import CricketSettings
 
 MAX_TABLE_BYTES = 32 << 30  # a table is read as a stream
-_READER_VERSION = "3"  # raise it when a reader learns a new fact
-# Whatever is stored beside the facts is worked out by these modules.
-_SCORING_MODULES = ("scoring", "rules", "results", "facts", "fingerprints", "corrections")
 
 
 class Cricket:
     id_scheme = "cricsheet"
+    derivation_rules = __version__
     max_file_bytes = 16 << 20  # the longest Test is under 1 MB
     checks = CHECKS
     objection = staticmethod(objection)
@@ -59,7 +57,7 @@ class Cricket:
 
     @property
     def reading_rules(self) -> str:
-        return digest(_READER_VERSION, self._config.ball_table.model_dump(exclude={"credit"}, exclude_defaults=True))
+        return digest(self._config.ball_table.model_dump(exclude={"credit"}, exclude_defaults=True))
 
     def credit_for(self, matches: Sequence[Match]) -> str:
         return credit_for(matches, self._config.ball_table.credit)
@@ -97,11 +95,6 @@ class Cricket:
         others = [file.name for file in files if not (is_json(file.name) or is_table(file.name))]
         detail = f"neither JSON nor a table. {USE_JSON}"
         yield Reading([], {}, [Rejection(name, match_id_in_name(name), None, "format", detail) for name in others])
-
-    @cached_property
-    def derivation_rules(self) -> str:
-        package = resources.files(__package__)
-        return digest([(package / f"{name}.py").read_text("utf-8") for name in _SCORING_MODULES])
 
     def rederive(self, stored: Reading) -> Reading:
         from eigenscout.sports.cricket.scoring import score_again
