@@ -1,18 +1,20 @@
 """What the gates report, on invented tables."""
 
+from collections import defaultdict
 from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
 import pytest
 
-from eigenscout.core.check import Check, FailedChecksError, between
+from eigenscout.core.check import BETWEEN, NOT_NULL, UNIQUE, Check, FailedChecksError, between
 from eigenscout.core.expectations import UserExpectation
 from eigenscout.core.features import FittedRows
 from eigenscout.core.table import Column
 from eigenscout.models.axis_history import AxisHistory
 from eigenscout.models.job import FitJob
 from eigenscout.models.previous_day import previous_day_to_compare
+from eigenscout.validation import stacking
 from eigenscout.validation.declared import declared_checks
 from eigenscout.validation.features import judge_features
 from eigenscout.validation.gate import verdicts
@@ -41,7 +43,7 @@ def random_suite(random):
     return Suite("table", pa.table(rows), list(declared_checks(key, COLUMNS)), "Mend it.", key)
 
 
-def test_screening_gives_the_verdicts_of_running_every_check_on_every_row():
+def test_stacking_gives_the_verdicts_of_running_every_check_on_its_own_table():
     random = np.random.default_rng(0)
     suites = [random_suite(random) for _ in range(25)]
     reports = run_gate("outputs", [[suite] for suite in suites])
@@ -51,6 +53,35 @@ def test_screening_gives_the_verdicts_of_running_every_check_on_every_row():
     assert found.any(axis=0).all()
     assert not found.all(axis=0).any()
     assert reports[:8] == [run_gate("outputs", [[suite]])[0] for suite in suites[:8]]
+
+
+def test_great_expectations_sees_every_value_and_a_sound_table_is_judged_once(monkeypatch):
+    seen, passes = defaultdict(list), stacking.passes
+
+    def watched(subject, rows, checks):
+        seen[tuple(check.expectation for check in checks)] += rows[0].to_pylist()
+        passed = passes(subject, rows, checks)
+        assert all(passed)
+        return passed
+
+    monkeypatch.setattr(stacking, "passes", watched)
+    rows = pa.table({"name": ["a", "a", "b"], "rank": [1, 2, 1], "share": [0.25, 0.5, 0.75]})
+    suite = Suite("table", rows, list(declared_checks(["name", "rank"], COLUMNS[:3])), "Mend it.")
+    run_gate("outputs", [[suite], [suite]])
+
+    assert len(set(seen.pop((UNIQUE,)))) == 6
+    assert seen == {(NOT_NULL,): [0, 0, 1] * 2, (NOT_NULL, BETWEEN): [1, 2, 1] * 2, (BETWEEN,): [0.25, 0.5, 0.75] * 2}
+
+
+@pytest.mark.parametrize("repeated", "abcde")
+def test_a_repeated_key_is_found_wherever_the_batches_are_cut(monkeypatch, repeated):
+    monkeypatch.setattr(stacking, "BATCH_ROWS", 2)
+    monkeypatch.setattr(stacking, "PIECE_ROWS", 1)
+    names = pa.chunked_array(
+        pa.array(chunk, "string").dictionary_encode() for chunk in (list("abc"), [], ["e", "d", repeated])
+    )
+    [report] = run_gate("outputs", [[Suite("table", pa.table({"name": names}), [*declared_checks(["name"], [])], "")]])
+    assert report.results[0].observed == f"2 of 6 rows unexpected, the first with name = {repeated}"
 
 
 def test_a_failure_names_its_row_and_carries_every_result():

@@ -39,6 +39,8 @@ def load_great_expectations() -> None:
 
 def verdicts(subject: str, rows: pa.Table, checks: Sequence[Check], *, may_be_null: bool = False) -> list[Verdict]:
     """One for each check. Raises ValidationError where a check could not do its work, which is never a pass."""
+    if not checks:
+        return []
     _refuse_vacuous(subject, rows, checks, may_be_null)
     return _validate(subject, rows, checks, "COMPLETE")
 

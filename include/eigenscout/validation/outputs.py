@@ -13,7 +13,7 @@ from eigenscout.core.table import Table
 from eigenscout.models.fit import FittedModel
 from eigenscout.validation.declared import declared_checks
 from eigenscout.validation.expectations import user_checks
-from eigenscout.validation.screening import encoded
+from eigenscout.validation.stacking import encoded
 from eigenscout.validation.suites import GateReport, Suite, run_gate
 
 TOLERANCE = 1e-6  # relative; a mean of 1e9 with unit spread leaves about 1e-7 of rounding
