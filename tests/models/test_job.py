@@ -9,7 +9,6 @@ from numpy.testing import assert_array_equal
 
 from eigenscout.core.features import MATRICES
 from eigenscout.core.matches import Finding
-from eigenscout.errors import InputError
 from eigenscout.models.axes import Axes, SignedAxes
 from eigenscout.models.axis_history import AxisHistory, FrozenRows
 from eigenscout.models.fit import fit
@@ -66,5 +65,4 @@ def test_any_other_file_is_not_a_job(data):
 
 def test_a_job_that_lost_columns_is_refused():
     wide = pq.read_table(pa.BufferReader(job_to_parquet(a_job())))
-    with pytest.raises(InputError, match="damaged"):
-        job_from_parquet(parquet(wide.select(range(6))))
+    assert job_from_parquet(parquet(wide.select(range(6)))) is None

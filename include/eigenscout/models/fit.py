@@ -18,8 +18,6 @@ from eigenscout.models.tabulation import MOST_PLAYERS_WITH_NEIGHBOURS, Tabulatio
 from eigenscout.pca import fit_pca
 from eigenscout.system.workers import one_blas_thread
 
-__all__ = ["FittedModel", "ModelSummary", "fit"]
-
 
 @dataclass(frozen=True)
 class FittedModel:

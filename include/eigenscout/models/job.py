@@ -1,10 +1,7 @@
 """All that one fit needs, and the parquet file in which it passes from task to task."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 from datetime import date
-from typing import Any
 
 import msgspec
 import numpy as np
@@ -13,7 +10,6 @@ import pyarrow.parquet as pq
 
 from eigenscout.core.features import Feature, FeatureTable
 from eigenscout.core.matches import Finding
-from eigenscout.errors import InputError
 from eigenscout.models.axis_history import AxisHistory
 
 _METADATA_KEY = b"eigenscout.job"
@@ -27,55 +23,43 @@ class FitJob:
     axis_history: AxisHistory = field(default_factory=AxisHistory)
 
 
-class _Header(msgspec.Struct):
-    """Whatever is not a column."""
+class _Description(msgspec.Struct):
+    """The fields of a feature table that are not arrays."""
 
     model: str
     features: tuple[Feature, ...]
-    player_columns: int
-    matrices: tuple[str, ...]
-    reliability: tuple[float | None, ...] | None
-    last_match_day: date | None
     findings: tuple[Finding, ...]
     sample_unit: str
     scope: str
-    threshold: float
-    standardize: bool
-    axis_history: AxisHistory
+    last_match_day: date | None
+
+
+class _Header(msgspec.Struct):
+    description: _Description
+    player_columns: int
+    shapes: dict[str, tuple[int, ...]]  # of the arrays in the last columns
+    reliability: tuple[float | None, ...] | None
+    settings: tuple[float, bool, AxisHistory]
 
 
 def job_to_parquet(job: FitJob) -> bytes:
-    """A row per player: the players' own columns, each feature's value, each `<feature>:raw` and so on."""
+    """A row per player: the players' own columns, each feature's value, and a list from each other array."""
     table = job.table
-    names = [feature.name for feature in table.features]
-    columns = [
-        *zip(table.players.column_names, table.players.columns, strict=True),
-        *(
-            (name if kind == "value" else f"{name}:{kind}", pa.array(column, from_pandas=True))
-            for kind, matrix in table.matrices.items()
-            for name, column in zip(names, matrix.T, strict=True)
-        ),
-    ]
-    if table.noise is not None:
-        columns.append((":noise", pa.FixedSizeListArray.from_arrays(table.noise.ravel(), len(names) ** 2)))
-    wide: dict[str, pa.Array] = {}
-    for name, column in columns:
-        while name in wide:  # a sheet may well have a statistic called "balls"
+    arrays = table.matrices | ({} if table.noise is None else {"noise": table.noise})
+    wide = dict(zip(table.players.column_names, table.players.columns, strict=True))
+    for name, column in [
+        *zip((feature.name for feature in table.features), arrays.pop("value").T, strict=True),
+        *((name, pa.FixedSizeListArray.from_arrays(one.ravel(), one[0].size)) for name, one in arrays.items()),
+    ]:
+        while name in wide:  # a sheet may well have a statistic called "team"
             name += "_"
         wide[name] = column
     header = _Header(
-        table.model,
-        table.features,
+        msgspec.convert(table, _Description, from_attributes=True),
         table.players.num_columns,
-        tuple(table.matrices),
+        {name: array.shape for name, array in arrays.items()},
         None if table.reliability is None else tuple(table.reliability.tolist()),
-        table.last_match_day,
-        table.findings,
-        table.sample_unit,
-        table.scope,
-        job.threshold,
-        job.standardize,
-        job.axis_history,
+        (job.threshold, job.standardize, job.axis_history),
     )
     sink = pa.BufferOutputStream()
     pq.write_table(pa.table(wide, metadata={_METADATA_KEY: msgspec.json.encode(header)}), sink, use_dictionary=False)
@@ -83,38 +67,22 @@ def job_to_parquet(job: FitJob) -> bytes:
 
 
 def job_from_parquet(data: bytes) -> FitJob | None:
-    """None for a file that `job_to_parquet` did not write."""
+    """None for a file that is damaged, or that `job_to_parquet` did not write."""
     try:
-        file = pq.ParquetFile(pa.BufferReader(data))
-    except (pa.ArrowException, OSError):
+        wide = pq.ParquetFile(pa.BufferReader(data)).read()
+        header = msgspec.json.decode((wide.schema.metadata or {}).get(_METADATA_KEY, b""), type=_Header)
+        start, stop = header.player_columns, header.player_columns + len(header.description.features)
+        arrays = {
+            name: column.combine_chunks().flatten().to_numpy().reshape(shape)
+            for (name, shape), column in zip(header.shapes.items(), wide.columns[stop:], strict=True)
+        }
+    except (pa.ArrowException, OSError, ValueError, msgspec.DecodeError):
         return None
-    described = (file.schema_arrow.metadata or {}).get(_METADATA_KEY)
-    if described is None:
-        return None
-    try:
-        return _job(msgspec.json.decode(described, type=_Header), file.read())
-    except (pa.ArrowException, OSError, ValueError, msgspec.DecodeError) as error:
-        raise InputError(f"The feature table is damaged ({error}). Run the task that wrote it again.") from error
-
-
-def _job(header: _Header, wide: pa.Table) -> FitJob:
-    start, count = header.player_columns, len(header.features)
-    arrays: dict[str, Any] = {}
-    for kind in header.matrices:
-        columns = [column.to_numpy() for column in wide.columns[start : start + count]]
-        arrays[kind] = np.column_stack(columns).reshape(len(wide), count)
-        start += count
-    if wide.num_columns > start:
-        arrays["noise"] = wide.columns[-1].combine_chunks().flatten().to_numpy().reshape(len(wide), count, count)
     table = FeatureTable(
-        header.model,
-        header.features,
-        wide.select(range(header.player_columns)).replace_schema_metadata(),
-        findings=header.findings,
-        sample_unit=header.sample_unit,
-        scope=header.scope,
+        players=wide.select(range(start)).replace_schema_metadata(),
+        value=np.column_stack([column.to_numpy() for column in wide.columns[start:stop]]),
         reliability=None if header.reliability is None else np.array(header.reliability, float),
-        last_match_day=header.last_match_day,
+        **msgspec.structs.asdict(header.description),
         **arrays,
     )
-    return FitJob(table, header.threshold, header.standardize, header.axis_history)
+    return FitJob(table, *header.settings)

@@ -10,7 +10,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from eigenscout.core.features import FeatureTable
-from eigenscout.core.table import CHUNK_ROWS, tile
+from eigenscout.core.table import CHUNK_ROWS, SAMPLE, SAMPLE_ELSEWHERE, tile
 from eigenscout.models.labels import Label
 from eigenscout.models.neighbours import nearest
 from eigenscout.pca.blocks import row_slices
@@ -25,7 +25,7 @@ Columns = dict[str, Any]
 
 @dataclass
 class Tabulation:
-    """A method per table, giving every column but `model`.
+    """Each table takes the columns that it declares from what the methods give.
 
     A long table has the same run of rows for each player, in the order of `players`. Readers rely on it.
     """
@@ -41,52 +41,49 @@ class Tabulation:
         self._used = list(compress(self.table.features, self.pca.varying))
         self._names = pa.array([feature.name for feature in self._used], pa.string())
         self._ids = self.table.players["player_id"].cast(pa.string()).combine_chunks()
+        # Players are taken a block at a time, so that the temporary arrays of a large table stay small.
+        self._blocks = row_slices(len(self._ids), max(CHUNK_ROWS // len(self.table.features), 1))
         self._established = _established(self.table.players)
 
     def tables(self) -> dict[str, pa.Table]:
-        contents = (
-            (PLAYERS, self._players()),
-            (SCORES, self._scores()),
-            (LOADINGS, self._loadings()),
-            (VARIANCE, self._variance()),
-            (FEATURES, self._features()),
-            (SCALING, self._scaling()),
-            (NEIGHBOURS, self._neighbours()),
-        )
-        model = pa.array([self.table.model], pa.string())
-        return {
-            declared.name: declared.build({"model": tile(model, len(columns[declared.key[1]])), **columns})
-            for declared, columns in contents
+        players, k = self.table.players, self.pca.k
+        described = dict(zip(players.column_names, players.columns, strict=True))
+        placed = self._by_block(self._placed)
+        components = tile(pa.array(np.arange(k) + 1), len(players))
+        contents = {
+            PLAYERS: described | {"fitted": self.fitted, "established": self._established} | placed,
+            SCORES: {"player_id": self._each_id(k), "component": components} | placed,
+            LOADINGS: self._loadings(),
+            VARIANCE: self._variance(),
+            FEATURES: self._features(),
+            SCALING: self._scaling(),
+            NEIGHBOURS: self._neighbours(placed["score"]),
         }
+        model = pa.array([self.table.model], pa.string())
+        tables = {
+            declared.name: declared.build({"model": tile(model, len(columns[declared.key[1]])), **columns})
+            for declared, columns in contents.items()
+        }
+        for name, column in described.items():
+            if name not in PLAYERS.schema.names:  # a sport's own attribute, which publishing puts in its place
+                tables[PLAYERS.name] = tables[PLAYERS.name].append_column(name, column)
+        return tables
 
-    def _players(self) -> Columns:
-        def figures(block: slice) -> dict[str, Floats]:
-            value = self.table.value[block]
-            return {
-                **dict(zip(("pc1", "pc2"), self.pca.scores(value)[:, :2].T.copy(), strict=False)),
-                "map_quality": self.pca.cos2(value)[:, :2].sum(axis=1).clip(0, 1),
-                "t2": self.pca.t2(value),
-                "residual": self.pca.residuals(value),
-            }
-
-        described = dict(zip(self.table.players.column_names, self.table.players.columns, strict=True))
-        return described | {"fitted": self.fitted, "established": self._established} | self._by_block(figures)
-
-    def _scores(self) -> Columns:
-        pca, k = self.pca, self.pca.k
-
-        def figures(block: slice) -> dict[str, Floats]:
-            value = self.table.value[block]
-            contributions = pca.contributions(self.fitted_value[block])[:, :k].clip(0, 1)
-            return {
-                "score": pca.scores(value)[:, :k],
-                "cos2": pca.cos2(value)[:, :k].clip(0, 1),
-                "contribution": np.where(self.fitted[block, None], contributions, np.nan),
-                **({} if self.table.noise is None else {"score_se": self._standard_errors(self.table.noise[block])}),
-            }
-
-        components = tile(pa.array(np.arange(k) + 1), len(self._ids))
-        return {"player_id": self._each_id(k), "component": components} | self._by_block(figures)
+    def _placed(self, block: slice) -> dict[str, Floats]:
+        """The figures of `players` and of `scores`, for a block of players."""
+        pca, k, value = self.pca, self.pca.k, self.table.value[block]
+        scores, cos2 = pca.scores(value), pca.cos2(value)
+        contributions = pca.contributions(self.fitted_value[block])[:, :k].clip(0, 1)
+        return {
+            **dict(zip(("pc1", "pc2"), scores[:, :2].T.copy(), strict=False)),
+            "map_quality": cos2[:, :2].sum(axis=1).clip(0, 1),
+            "t2": pca.t2(value),
+            "residual": pca.residuals(value),
+            "score": scores[:, :k],
+            "cos2": cos2[:, :k].clip(0, 1),
+            "contribution": np.where(self.fitted[block, None], contributions, np.nan),
+            **({} if self.table.noise is None else {"score_se": self._standard_errors(self.table.noise[block])}),
+        }
 
     def _standard_errors(self, noise: Floats) -> Floats:
         """A score is a weighted sum of values, so its error follows from theirs. The axes are taken as given."""
@@ -130,7 +127,7 @@ class Tabulation:
             "value": table.value,
             "above_par": table.above_par,
             "value_se": None if table.noise is None else np.sqrt(table.noise.diagonal(axis1=1, axis2=2).clip(min=0)),
-            "balls": None if table.samples is None else table.samples.astype(float).round(),
+            SAMPLE: None if table.samples is None else table.samples.astype(float).round(),
             "raw_elsewhere": table.raw_elsewhere,
         }
 
@@ -154,10 +151,10 @@ class Tabulation:
             "better": [feature.better for feature in self._used],
         }
 
-    def _neighbours(self) -> Columns:
+    def _neighbours(self, scores: pa.ChunkedArray) -> Columns:
         if len(self._ids) > MOST_PLAYERS_WITH_NEIGHBOURS:
             return {column.name: [] for column in NEIGHBOURS.columns}
-        found = nearest(self.pca.scores(self.table.value)[:, : self.pca.k], self._established, NEIGHBOUR_COUNT)
+        found = nearest(scores.to_numpy().reshape(-1, self.pca.k), self._established, NEIGHBOUR_COUNT)
         return {
             "player_id": self._ids.take(found.player),
             "rank": found.rank,
@@ -165,21 +162,17 @@ class Tabulation:
             "distance": found.distance,
         }
 
-    def _blocks(self) -> list[slice]:
-        """Of players, so that the temporary arrays of a large table stay small."""
-        return row_slices(len(self._ids), max(CHUNK_ROWS // len(self.table.features), 1))
-
     def _by_block(self, figures: Callable[[slice], dict[str, Floats]]) -> Columns:
         """Columns from arrays that have a row for each player of a block. NaN becomes null."""
         blocks = [
             {name: pa.array(array.ravel(), from_pandas=True) for name, array in figures(block).items()}
-            for block in self._blocks()
+            for block in self._blocks
         ]
         return {name: pa.chunked_array([block[name] for block in blocks]) for name in blocks[0]}
 
     def _each_id(self, times: int) -> pa.ChunkedArray:
         """Dictionary-encoded over one shared array of positions, since the text would outweigh the figures."""
-        blocks = [self._ids[block] for block in self._blocks()]
+        blocks = [self._ids[block] for block in self._blocks]
         positions = pa.array(np.arange(len(blocks[0]), dtype=np.int32).repeat(times))
         return pa.chunked_array([pa.DictionaryArray.from_arrays(positions[: len(ids) * times], ids) for ids in blocks])
 
@@ -187,8 +180,8 @@ class Tabulation:
 def _established(players: pa.Table) -> NDArray[np.bool_]:
     """Those who qualify today, and others with as large a sample. A small one says nothing of whom one resembles."""
     qualified: NDArray[np.bool_] = players["fitted"].to_numpy()
-    if "balls" not in players.column_names or not qualified.any():
+    if SAMPLE not in players.column_names or not qualified.any():
         return qualified
-    sample: Floats = players["balls"].to_numpy()
-    elsewhere = players["balls_elsewhere"].to_numpy() if "balls_elsewhere" in players.column_names else 0
+    sample: Floats = players[SAMPLE].to_numpy()
+    elsewhere = players[SAMPLE_ELSEWHERE].to_numpy() if SAMPLE_ELSEWHERE in players.column_names else 0
     return np.asarray(qualified | (sample + elsewhere >= sample[qualified].min()))
