@@ -2,19 +2,23 @@
 
 import logging
 import os
+import random
 import re
 import tomllib
 import zipfile
+from contextlib import closing
 from datetime import date, datetime, timedelta
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import psycopg2
 import pytest
 import sqlalchemy as sa
 
 from eigenscout import pipeline
 from eigenscout.config import parse_config
+from eigenscout.core.settings import Source
 from eigenscout.errors import ConfigError, EigenscoutError, InputError, TransientError
 from eigenscout.ingest import database, sql
 from tests import postgres_server
@@ -58,7 +62,7 @@ class Warehouse:
         with self.engine.begin() as connection:
             connection.execute(sa.text(statement.format(self.table)))
 
-    def run(self, query="SELECT * FROM {} -- as of 09:00", settings=FOOTBALL, **source):
+    def run(self, query="SELECT * FROM {} WHERE player LIKE 'P%' -- as of 09:00", settings=FOOTBALL, **source):
         source = {"path": self.url, "query": query.format(self.table), "updated_at": "updated_at"} | source
         return pipeline.run(parse_config(settings | {"sources": [source]}, folder=self.folder))
 
@@ -79,16 +83,19 @@ def goals(run):
 def warehouse(request, tmp_path, monkeypatch):
     monkeypatch.setattr(sql, "MATCHES_PER_FILE", 3)
     monkeypatch.setattr(database, "ROWS_PER_BATCH", 10)
+    monkeypatch.setattr("eigenscout.ingest.postgres.BLOCK_BYTES", 700)
     url = f"sqlite:///{tmp_path}/club.db" if request.param == "sqlite" else request.getfixturevalue("postgres")
     return Warehouse(url, tmp_path)
 
 
 @pytest.fixture
 def rows_read(monkeypatch):
-    counts, rows = [], database.Database.rows
-    monkeypatch.setattr(
-        database.Database, "rows", lambda *given: (counts.append(len(batch)) or batch for batch in rows(*given))
-    )
+    counts, read = [], database.Database.read
+
+    def counted(self, key, matches, take):
+        read(self, key, matches, lambda rows: counts.append(len(rows)) or take(rows))
+
+    monkeypatch.setattr(database.Database, "read", counted)
     return counts
 
 
@@ -163,6 +170,33 @@ def test_a_row_of_no_match_stops_the_run(warehouse):
         warehouse.run()
 
 
+@pytest.mark.parametrize("block_bytes", [7, 1 << 20])
+@pytest.mark.parametrize("scheme", ["postgres", "postgresql+psycopg"])
+def test_every_type_comes_as_postgresql_writes_it_in_text(postgres, monkeypatch, scheme, block_bytes):
+    monkeypatch.setattr("eigenscout.ingest.postgres.BLOCK_BYTES", block_bytes)
+    dice = random.Random(0)
+    letters = ["\\", "\t", "\n", "\r", "\b", "\f", "\v", *'tnN.,"%: é']
+    cells = [f"$${''.join(dice.choices(letters, k=dice.randint(1, 6)))}$$" for _ in range(200)]
+    cells += ["$$\\N$$", "$$\\.$$", "'t'", "NULL", "true", "false", "NULL::bool", "7::smallint", "9007199254740993"]
+    cells += ["4.10", "4.1::real", "'NaN'::float8", "1e-7::float8", "date '2024-04-03'", "timestamp '2024-04-03 19:30'"]
+    cells += ["timestamptz '2024-04-03 19:30+05:30'", "interval '90 minutes'", "time '19:30'", "md5('a')::uuid"]
+    cells += ["""'{"a": "b\\n"}'::jsonb""", "ARRAY['a b', NULL]", "'ab'::bytea", "3::money"]
+    query = f"SELECT {', '.join(f'{cell} AS c{at}' for at, cell in enumerate(cells))} FROM generate_series(1, 3)"
+    as_text = f"SELECT {', '.join(f'({cell})::text' for cell in cells)}"
+    with closing(psycopg2.connect(postgres)) as connection, connection.cursor() as cursor:
+        cursor.execute(as_text)
+        expected = cursor.fetchone()
+    tables = []
+    with database.open_database(Source(path=postgres.replace("postgresql", scheme), query=query)) as opened:
+        opened.read((), None, tables.append)
+    assert [tuple(row.values()) for table in tables for row in table.to_pylist()] == [expected] * 3
+
+
+def test_a_query_that_fails_on_a_row_is_to_be_corrected(postgres, tmp_path):
+    with pytest.raises(InputError, match=r"division by zero.*Correct the query"):
+        Warehouse(postgres, tmp_path).run("SELECT *, 1 / (goals - goals) AS rate FROM {}")
+
+
 @pytest.mark.parametrize("updated_at", ["updated_at", ""])
 def test_a_dropped_connection_changes_nothing(postgres, tmp_path, updated_at):
     warehouse = Warehouse(postgres, tmp_path)
@@ -181,7 +215,7 @@ def test_no_password_reaches_a_log_a_message_or_the_store(postgres, tmp_path, ca
     warehouse, password = Warehouse(postgres, tmp_path), postgres_server.PASSWORD
     warehouse.run()
     shown = []
-    for url in (postgres.replace(password, f"{password}x"), postgres.replace("postgresql", "postgresql+none")):
+    for url in (postgres.replace(password, f"{password}x"), postgres.replace("postgresql", "unknown")):
         with pytest.raises(EigenscoutError) as refused:
             warehouse.run(path=url)
         shown.append(str(refused.value))
@@ -204,7 +238,6 @@ def test_an_incomplete_source_is_refused(sources, message):
 
 
 def test_the_manuals_example_is_a_valid_config():
-
     example = (Path(__file__).parents[2] / "docs/sql.md").read_text().split("```toml")[1].split("```")[0]
     assert parse_config(tomllib.loads(example)).sources[0].name == "cricket"
 

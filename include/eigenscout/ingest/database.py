@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 import sqlalchemy as sa
-from sqlalchemy.dialects.postgresql.base import PGDialect
 
 from eigenscout.core.settings import Source
 from eigenscout.errors import ConfigError, EigenscoutError, InputError, TransientError
@@ -23,7 +22,6 @@ ROWS_PER_BATCH = 50_000
 class Database:
     def __init__(self, connection: sa.Connection, query: str) -> None:
         self._connection = connection
-        self._is_postgresql = connection.dialect.name == "postgresql"
         # SQLAlchemy would take a colon for a parameter, and a closing comment would swallow the bracket after it.
         text = sa.text(query.strip().rstrip(";").replace(":", r"\:") + "\n")
         nothing = sa.select(sa.text("*")).select_from(text.columns().subquery()).where(sa.false())
@@ -37,36 +35,23 @@ class Database:
         rows = self._connection.execute(sa.select(*match, *figures).group_by(*match))
         return {tuple(row[: len(key)]): tuple(row[len(key) :]) for row in rows}
 
-    def rows(self, key: Sequence[str], matches: Sequence[Key] | None) -> Iterator[pa.RecordBatch]:
-        """The rows, as text, of at least these matches, or of all."""
-        columns = [sa.cast(one, sa.Text).label(one.name) if self._is_postgresql else one for one in self._rows.c]
-        statement = sa.select(*columns)
+    def read(self, key: Sequence[str], matches: Sequence[Key] | None, take: Callable[[pa.Table], None]) -> None:
+        """Hand `take` the rows, as text and some at a time, of at least these matches, or of all."""
+        import pyarrow as pa
+
+        from eigenscout.ingest.postgres import copy_rows
+
+        statement = sa.select(self._rows)
         if matches and not any(None in match for match in matches):
             for name, values in zip(key, zip(*matches, strict=True), strict=True):
                 wanted = sa.bindparam(None, list(set(values)), sa.types.NullType(), expanding=True)
                 statement = statement.where(self._rows.c[name].in_(wanted))
-        elif self._is_postgresql:
-            return self._copied(statement)
-        return self._fetched(statement)
-
-    def _fetched(self, statement: sa.Select[Any]) -> Iterator[pa.RecordBatch]:
-        import pyarrow as pa
-
+        if self._connection.dialect.name == "postgresql":
+            copy_rows(self._connection, statement, take)
+            return
         for rows in self._connection.execute(statement.execution_options(yield_per=ROWS_PER_BATCH)).partitions():
             texts = ([None if cell is None else str(cell) for cell in column] for column in zip(*rows, strict=True))
-            yield pa.record_batch([pa.array(column, pa.string()) for column in texts], self.headers)
-
-    def _copied(self, statement: sa.Select[Any]) -> Iterator[pa.RecordBatch]:
-        """Arrow's own driver makes no Python object for a cell, which is most of the cost of a whole table."""
-        from adbc_driver_postgresql import dbapi
-
-        url = self._connection.engine.url.set(drivername="postgresql").render_as_string(hide_password=False)
-        try:
-            with dbapi.connect(url) as connection, connection.cursor() as cursor:
-                cursor.execute(str(statement.compile(dialect=PGDialect(paramstyle="named"))))  # type: ignore[no-untyped-call]
-                yield from cursor.fetch_record_batch()
-        except dbapi.Error as error:
-            raise ConnectionError(error) from None
+            take(pa.table([pa.array(column, pa.string()) for column in texts], self.headers))
 
 
 @contextmanager
@@ -76,7 +61,11 @@ def open_database(source: Source) -> Iterator[Database]:
             f"Only Airflow knows the connection '{source.connection}'. Give the database's URL as `path`."
         )
     try:
-        engine = sa.create_engine(source.path.replace("postgres://", "postgresql://", 1), poolclass=sa.NullPool)
+        url = sa.make_url(source.path)
+        if url.get_backend_name() in ("postgres", "postgresql"):
+            # Of its drivers, psycopg2 hands over the rows of a COPY at the least cost.
+            url = url.set(drivername="postgresql+psycopg2").update_query_dict({"client_encoding": "utf8"})
+        engine = sa.create_engine(url, poolclass=sa.NullPool)
     except (ImportError, sa.exc.NoSuchModuleError) as error:
         raise ConfigError(f"Cannot open {source.name}: {error}. Install the database's driver.") from None
     except (sa.exc.ArgumentError, ValueError):
@@ -84,7 +73,7 @@ def open_database(source: Source) -> Iterator[Database]:
 
     def failure(kind: type[EigenscoutError], error: Exception, remedy: str) -> EigenscoutError:
         cause = str(getattr(error, "orig", error)).strip().partition("\n")[0].rstrip(".")
-        for secret in filter(None, (source.path, engine.url.password, engine.url.query.get("password"))):
+        for secret in filter(None, (source.path, url.password, url.query.get("password"))):
             cause = cause.replace(str(secret), "***")
         return kind(f"Cannot read {source.name}: {cause}. Nothing was changed. {remedy}")
 

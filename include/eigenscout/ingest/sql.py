@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -19,6 +19,7 @@ from eigenscout.ingest.listing import Listing
 
 if TYPE_CHECKING:
     import pyarrow as pa
+    import pyarrow.parquet as pq
 
 # A file takes no new match past either of these, so that it stays within what the readers accept.
 MATCHES_PER_FILE = 1000
@@ -40,8 +41,9 @@ def list_query(source: Source, stamps: Mapping[str, str], sport: Sport, scratch:
                 return None
             if len(changed) == len(found) or len(changed) * len(key) > MOST_NAMED_MATCHES:
                 changed = None
-        files = _write_whole_matches(_with_keys(database.rows(key, changed), key, source), key, scratch)
-    entries = [list_file(file, file.name) for file in files]
+        with _MatchFiles(source, key, scratch) as files:
+            database.read(key, changed, files.add)
+    entries = [list_file(file, file.name) for file in files.paths]
     return Listing(entries, full=False, conditions=stamps_now, incremental=True)
 
 
@@ -56,41 +58,43 @@ def _stamps(source: Source, database: Database, key: Sequence[str]) -> dict[Key,
     }
 
 
-def _with_keys(batches: Iterable[pa.RecordBatch], key: Sequence[str], source: Source) -> Iterator[pa.RecordBatch]:
-    for batch in batches:
-        for name in key:
-            if batch[name].null_count:
-                raise InputError(
-                    f"The query of {source.name} gives a row with no '{name}', so any match may be short of a row. "
-                    "Fill it in, or leave the row out with WHERE."
-                )
-        yield batch
+class _MatchFiles(ExitStack):
+    """Parquet files of whole matches. Each row goes to its file as it comes, which spares the database a sort."""
 
+    def __init__(self, source: Source, key: Sequence[str], scratch: Path) -> None:
+        super().__init__()
+        self._source, self._key, self._scratch = source, key, scratch
+        self.paths: list[Path] = []
+        self._writers: list[pq.ParquetWriter] = []
+        self._file_of: dict[str, int] = {}  # by match
+        self._matches_in_last = self._cells_in_last = 0
 
-def _write_whole_matches(batches: Iterable[pa.RecordBatch], key: Sequence[str], scratch: Path) -> list[Path]:
-    """Each row goes to its match's file as it comes, which spares the database a sort."""
-    import numpy as np
-    import pyarrow.compute as pc
-    import pyarrow.parquet as pq
+    def add(self, rows: pa.Table) -> None:
+        import numpy as np
+        import pyarrow.compute as pc
 
-    file_of: dict[str, int] = {}  # by match
-    paths: list[Path] = []
-    writers: list[pq.ParquetWriter] = []
-    matches_in_last = cells_in_last = 0
-    with ExitStack() as open_files:
-        for batch in batches:
-            matches = pc.binary_join_element_wise(*(batch[name] for name in key), "\x1f").dictionary_encode()
-            for match in (in_batch := matches.dictionary.to_pylist()):
-                if match in file_of:
-                    continue
-                if not paths or matches_in_last >= MATCHES_PER_FILE or cells_in_last >= CELLS_PER_FILE:
-                    paths.append(scratch / f"{len(paths):06}-{os.urandom(4).hex()}.parquet")
-                    writers.append(open_files.enter_context(pq.ParquetWriter(paths[-1], batch.schema)))
-                    matches_in_last = cells_in_last = 0
-                file_of[match] = len(paths) - 1
-                matches_in_last += 1
-            files = np.array([file_of[match] for match in in_batch], np.int32)[matches.indices]
-            for file in np.unique(files):
-                writers[file].write_batch(batch.filter(files == file))
-            cells_in_last += int(np.sum(files == len(paths) - 1)) * batch.num_columns
-    return paths
+        if lacking := [name for name in self._key if rows[name].null_count]:
+            raise InputError(
+                f"The query of {self._source.name} gives a row with no '{lacking[0]}', so any match may be short of a "
+                "row. Fill it in, or leave the row out with WHERE."
+            )
+        keys = pc.binary_join_element_wise(*rows.select(self._key).columns, "\x1f")
+        matches = keys.combine_chunks().dictionary_encode()
+        numbers = [self._file(match, rows.schema) for match in matches.dictionary.to_pylist()]
+        files = np.array(numbers, np.int32)[matches.indices]
+        for file in set(numbers):
+            is_own = files == file
+            self._writers[file].write_table(rows if is_own.all() else rows.filter(is_own))
+        self._cells_in_last += int(np.sum(files == len(self.paths) - 1)) * rows.num_columns
+
+    def _file(self, match: str, schema: pa.Schema) -> int:
+        import pyarrow.parquet as pq
+
+        if match not in self._file_of:
+            if not self.paths or self._matches_in_last >= MATCHES_PER_FILE or self._cells_in_last >= CELLS_PER_FILE:
+                self.paths.append(path := self._scratch / f"{len(self.paths):06}-{os.urandom(4).hex()}.parquet")
+                self._writers.append(self.enter_context(pq.ParquetWriter(path, schema, write_statistics=False)))
+                self._matches_in_last = self._cells_in_last = 0
+            self._file_of[match] = len(self.paths) - 1
+            self._matches_in_last += 1
+        return self._file_of[match]
