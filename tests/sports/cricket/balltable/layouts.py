@@ -1,8 +1,12 @@
 """Simulated matches, written down as each layout would have them, and read back without a store."""
 
 import csv
+import gzip
 import io
+import zipfile
 from collections import Counter
+
+import pandas as pd
 
 from eigenscout.config import parse_config
 from eigenscout.ingest.ledger import SourceState
@@ -153,6 +157,30 @@ def as_csv(rows, **dialect):
     return text.getvalue().encode()
 
 
+def saved(rows, method, **options):
+    getattr(pd.read_csv(io.BytesIO(as_csv(rows))), method)(content := io.BytesIO(), index=False, **options)
+    return content.getvalue()
+
+
+def zipped(content):
+    with zipfile.ZipFile(archive := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as files:
+        files.writestr("deliveries.csv", content)
+    return archive.getvalue()
+
+
+FORMS = {
+    "deliveries.csv.gz": lambda rows: gzip.compress(as_csv(rows)),
+    "deliveries.csv.zip": lambda rows: zipped(as_csv(rows)),
+    "deliveries.parquet": lambda rows: saved(rows, "to_parquet"),
+    "deliveries.xlsx": lambda rows: saved(rows, "to_excel"),
+    "floats.csv": lambda rows: saved(rows, "to_csv"),
+    "german.csv": lambda rows: saved(rows, "to_csv", sep=";", decimal=",", encoding="utf-8-sig"),
+    "unicode.txt": lambda rows: saved(rows, "to_csv", sep="\t", encoding="utf-16"),
+    "titled.csv": lambda rows: b"Deliveries, 2024\n\n" + as_csv(rows),
+    "joined.csv": lambda rows: as_csv(rows[:700]) + b"\r\n" + as_csv(rows[700:]),
+}
+
+
 class Read:
     """What cricket makes of a folder or a file."""
 
@@ -183,3 +211,11 @@ class Read:
 
 def differences(ours, theirs):
     return {key: ours[key] - theirs[key] for key in ours.keys() | theirs.keys() if ours[key] != theirs[key]}
+
+
+def assert_same(ours, truth):
+    assert not ours.rejections
+    assert not differences(ours.figures(), truth.figures())
+    for key, match in truth.matches.items():
+        assert (ours.matches[key].day, ours.matches[key].season) == (match.day, match.season)
+        assert ours.matches[key].play_digests == match.play_digests
