@@ -54,6 +54,12 @@ def test_options_reach_the_reader(fit, published):
     assert pd.isna(raw["B / 2025", "x"])
 
 
+@pytest.mark.parametrize(("options", "overs"), [([], 3.5), (["--balls-per-over", "5"], 3.6), (["--overs", ""], 3.3)])
+def test_a_sports_options_reach_the_reader(fit, published, options, overs):
+    fit("Bowler,Overs,Runs\nA,3.3,20\nB,4,31\nC,1,9\n", *options)
+    assert published("features").set_index(["player_id", "feature"])["raw"]["A", "Overs"] == pytest.approx(overs)
+
+
 def test_a_header_is_printed_as_text(fit):
     output = fit(FOUR_PLAYERS.replace("x,y", "[bold]x[/],\x1b[2Jy") + "\n" * 100)  # or it would count as binary
     assert "[bold]x[/]" in output

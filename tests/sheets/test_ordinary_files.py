@@ -12,6 +12,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 from eigenscout.errors import InputError, TooLittleDataError
 from eigenscout.sheets.settings import SheetModel
 from eigenscout.sheets.table import sheet_features
+from eigenscout.sheets.vocabulary import MixedUnit, Vocabulary
+from eigenscout.sports.settings import AnySportSheet
 
 CAMEO = "Player,Min,Shots90,Passes90\nA,2400,2.1,41\nB,1900,0.4,62\nC,2750,3.0,\nD,2100,1.0,56\nE,4,22.5,135\n"
 
@@ -20,7 +22,7 @@ CAMEO = "Player,Min,Shots90,Passes90\nA,2400,2.1,41\nB,1900,0.4,62\nC,2750,3.0,\
 def table_of(tmp_path):
     def read(content, **settings):
         (tmp_path / "sheet").write_bytes(content.encode() if isinstance(content, str) else content)
-        return sheet_features("mine", SheetModel(sheet=tmp_path / "sheet", **settings))
+        return sheet_features("mine", AnySportSheet(sheet=tmp_path / "sheet", **settings))
 
     return read
 
@@ -73,6 +75,27 @@ def test_unasked_every_row_is_fitted_and_a_sample_is_proposed(table_of):
 def test_overs(table_of, cells, settings, expected):
     table = table_of("Player,Overs\n" + "".join(f"P{n},{cell}\n" for n, cell in enumerate(cells)), **settings)
     assert_allclose(table.raw[:, 0], expected)
+
+
+@pytest.mark.parametrize("chosen", [["early", "Late"], "Early, Late"])
+def test_several_columns_of_overs_may_be_named_in_one_option(table_of, chosen):
+    table = table_of("Player,Early,Late,Overs\nA,3.3,0.3,1.3\nB,1,2.3,2\n", overs=chosen)
+    assert table.raw.tolist() == [[3.5, 0.5, 1.3], [1, 2.5, 2]]
+
+
+def test_another_sport_declares_its_own_words_and_unit(tmp_path):
+    thirds = MixedUnit("innings", 3, "ip", None, "6.2 is six innings and two outs", "is not innings and outs")
+
+    class Baseball(SheetModel):
+        @property
+        def vocabulary(self):
+            return Vocabulary(players=("pitcher",), summaries=("bullpen",), units=(thirds,))
+
+    (path := tmp_path / "pitching.csv").write_text("Club,Pitcher,IP,Overs\nX,A,6.2,1.3\nY,B,1.1,2\nZ,Bullpen,9,4\n")
+    table = sheet_features("mine", Baseball(sheet=path))
+    assert table.players["player_id"].to_pylist() == ["A", "B"]
+    assert_allclose(table.raw, [[20 / 3, 1.3], [4 / 3, 2]])
+    assert "Read as innings, so that 6.2 is six innings and two outs: IP." in said(table)
 
 
 def test_a_slip_among_overs_is_named(table_of):

@@ -9,8 +9,8 @@ from eigenscout.errors import InputError
 from eigenscout.pca import fit_pca
 from eigenscout.sheets.numbers import NumberReader
 from eigenscout.sheets.reading import read_sheet
-from eigenscout.sheets.settings import SheetModel
 from eigenscout.sheets.table import sheet_features
+from eigenscout.sports.settings import AnySportSheet
 
 NBA = "2021-2022 NBA Player Stats - Regular.csv"
 NOT_PLAY = ["Sl.NO.", "PLAYER NAME", "COUNTRY", "TEAM", "PLAYING ROLE", "AUCTION YEAR", "BASE PRICE", "SOLD PRICE"]
@@ -55,7 +55,7 @@ def test_eigenvalues(real_data, name, settings, by_hand):
     frame = by_hand(path).map(lambda cell: float(str(cell).rstrip("*")))
     expected = np.linalg.eigvalsh(frame.fillna(frame.mean()).corr())[::-1]
 
-    table = sheet_features("sheet", SheetModel(sheet=path, **settings))
+    table = sheet_features("sheet", AnySportSheet(sheet=path, **settings))
 
     assert [feature.name for feature in table.features] == list(map(str, frame.columns))
     assert len(table.players) == len(frame)
@@ -74,36 +74,36 @@ def test_eigenvalues(real_data, name, settings, by_hand):
 )
 def test_messages(real_data, name, remedy):
     with pytest.raises(InputError, match=remedy):
-        sheet_features("sheet", SheetModel(sheet=real_data / "sheets" / name))
+        sheet_features("sheet", AnySportSheet(sheet=real_data / "sheets" / name))
 
 
 def test_a_football_sheet_proposes_a_least_sample(real_data):
     path = real_data / "sheets/fpl_players_raw.csv"
     frame = pd.read_csv(path)
-    table = sheet_features("sheet", SheetModel(sheet=path))
+    table = sheet_features("sheet", AnySportSheet(sheet=path))
     assert {"team", "element_type", "now_cost"}.isdisjoint(feature.name for feature in table.features)
     assert set(table.players["player"].to_pylist()) == set(frame["first_name"] + " " + frame["second_name"])
 
     rates = [name for name in frame if name.endswith("per_90")]
     [proposal] = [
         one
-        for one in sheet_features("sheet", SheetModel(sheet=path, features=rates)).findings
+        for one in sheet_features("sheet", AnySportSheet(sheet=path, features=rates)).findings
         if one.check == "small_samples"
     ]
     assert '--sample "minutes" --min-sample 300' in proposal.detail
-    table = sheet_features("sheet", SheetModel(sheet=path, features=rates, sample="minutes", min_sample=300))
+    table = sheet_features("sheet", AnySportSheet(sheet=path, features=rates, sample="minutes", min_sample=300))
     assert sum(table.players["fitted"].to_pylist()) == (frame["minutes"] >= 300).sum()
 
 
 def test_a_sample_is_proposed_though_totals_outnumber_the_rates(real_data):
-    table = sheet_features("sheet", SheetModel(sheet=real_data / "sheets/fpl_players_raw.csv"))
+    table = sheet_features("sheet", AnySportSheet(sheet=real_data / "sheets/fpl_players_raw.csv"))
     [proposal] = [one.detail for one in table.findings if one.check == "small_samples"]
     assert "expected_goals_per_90" in proposal
     assert '--sample "minutes" --min-sample 300' in proposal
 
 
 def test_real_overs_give_the_published_economy(real_data):
-    table = sheet_features("sheet", SheetModel(sheet=real_data / "sheets/IPL2025Bowlers.csv"))
+    table = sheet_features("sheet", AnySportSheet(sheet=real_data / "sheets/IPL2025Bowlers.csv"))
     figures = dict(zip((feature.name for feature in table.features), table.raw.T, strict=True))
     assert_allclose(figures["RUNS"] / figures["OVR"], figures["ECO"], atol=0.0101)
 

@@ -9,16 +9,16 @@ from numpy.testing import assert_array_equal
 
 from eigenscout.config import parse_config
 from eigenscout.errors import ConfigError, InputError, TooLittleDataError
-from eigenscout.sheets.settings import SheetModel
 from eigenscout.sheets.sheet import AmbiguityError
 from eigenscout.sheets.table import sheet_features
+from eigenscout.sports.settings import AnySportSheet
 
 
 @pytest.fixture
 def table_of(tmp_path):
     def read(text, **settings):
         (tmp_path / "sheet.csv").write_text(text, encoding="utf-8")
-        return sheet_features("mine", SheetModel(sheet=tmp_path / "sheet.csv", **settings))
+        return sheet_features("mine", AnySportSheet(sheet=tmp_path / "sheet.csv", **settings))
 
     return read
 
@@ -216,7 +216,7 @@ def test_the_order_of_rows_changes_no_bit(table_of):
 def test_a_parquet_table_from_pandas(tmp_path):
     frame = pd.DataFrame({"player": ["B", "A", "C"], "x": [1.234, nan, 3.0], "n": [3, 1, 2]}, index=[9, 4, 4])
     frame.to_parquet(tmp_path / "table.parquet")
-    table = sheet_features("mine", SheetModel(sheet=tmp_path / "table.parquet"))
+    table = sheet_features("mine", AnySportSheet(sheet=tmp_path / "table.parquet"))
     assert_array_equal(table.raw, [[nan, 1], [1.234, 3], [3, 2]])
 
 

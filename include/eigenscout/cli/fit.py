@@ -1,17 +1,18 @@
 """`eigenscout fit`: from a sheet with a row per player to the tables and the report."""
 
-from __future__ import annotations
-
+import inspect
 import re
 from collections import defaultdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from eigenscout.cli.output import say_line
 from eigenscout.core.text import shortened
 from eigenscout.errors import ConfigError
+from eigenscout.sheets.vocabulary import Option
+from eigenscout.sports.registry import VOCABULARY
 from eigenscout.system.locations import translate_io_errors
 
 if TYPE_CHECKING:
@@ -21,39 +22,28 @@ _MODEL = "sheet"
 _HEAD_BYTES = 20_000
 _COMPONENTS_SHOWN = 3
 _WEIGHTS_SHOWN = 5
-
-
-def _option(name: str, metavar: str, help: str) -> typer.models.OptionInfo:
-    option: typer.models.OptionInfo = typer.Option(name, metavar=metavar, help=help, show_default=False)
-    return option
+_OPTIONS = (
+    Option("id", "COLUMN", "The key: one column, or several with commas.", many=True),
+    Option("features", "A,B", "Default: every statistic.", many=True),
+    Option("exclude", "A,B", "Columns to leave out.", many=True),
+    Option("sample", "COLUMN", "How much each has played, such as minutes."),
+    Option("min_sample", "N", "Players with less are projected onto the axes of the rest."),
+    Option("repeats", "first|keep", "Of rows that share a key, use the first or keep all."),
+    Option("worksheet", "NAME", "Which, where a workbook has several."),
+    Option("decimal", "MARK", "'.' or ',', where 1,234 could be either."),
+    Option("missing", "TEXT", "Text that stands for a missing number.", many=True),
+    Option("zero", "TEXT", "Text that stands for 0, such as a dash.", many=True),
+    *VOCABULARY.options,
+)
 
 
 def fit(
     sheet: Annotated[str, typer.Argument(metavar="SHEET", help="A CSV, TSV, txt, xlsx or parquet file, or its URL.")],
-    out: Annotated[str, _option("--out", "DIR", "The folder for the tables and the report.")],
-    id: Annotated[list[str] | None, _option("--id", "COLUMN", "The key: one column, or several with commas.")] = None,
-    features: Annotated[list[str] | None, _option("--features", "A,B", "Default: every statistic.")] = None,
-    exclude: Annotated[list[str] | None, _option("--exclude", "A,B", "Columns to leave out.")] = None,
+    out: Annotated[str, typer.Option(metavar="DIR", help="The folder for the tables and the report.")],
     threshold: Annotated[float, typer.Option(metavar="SHARE", help="The share of the variance to keep.")] = 0.9,
     standardize: Annotated[bool, typer.Option(help="Divide each feature by its standard deviation.")] = True,
-    worksheet: Annotated[str | None, _option("--worksheet", "NAME", "Which, where a workbook has several.")] = None,
-    decimal: Annotated[str | None, _option("--decimal", "MARK", "'.' or ',', where 1,234 could be either.")] = None,
-    missing: Annotated[list[str] | None, _option("--missing", "TEXT", "Text that stands for a missing number.")] = None,
-    zero: Annotated[list[str] | None, _option("--zero", "TEXT", "Text that stands for 0, such as a dash.")] = None,
-    repeats: Annotated[
-        str | None, _option("--repeats", "first|keep", "Of rows that share a key, use the first or keep all.")
-    ] = None,
-    sample: Annotated[str | None, _option("--sample", "COLUMN", "How much each has played, such as minutes.")] = None,
-    min_sample: Annotated[
-        float | None, _option("--min-sample", "N", "Players with less are projected onto the axes of the rest.")
-    ] = None,
-    overs: Annotated[
-        list[str] | None, _option("--overs", "COLUMN", "Where 3.5 is 3 overs and 5 balls. Default: by header.")
-    ] = None,
-    balls_per_over: Annotated[int | None, _option("--balls-per-over", "N", "Default: 6.")] = None,
-    pad_rows: Annotated[
-        bool, typer.Option("--pad-rows", help="Short rows lack only empty cells at their end.")
-    ] = False,
+    pad_rows: Annotated[bool, typer.Option("--pad-rows", help="Short rows lack only trailing empty cells.")] = False,
+    **options: Any,
 ) -> None:
     """Fit a PCA to a sheet with a row per player."""
     from eigenscout.config import parse_config
@@ -65,23 +55,8 @@ def fit(
         raise ConfigError("--out takes a folder on this machine, in which the tables and the report are written.")
     report = Path(out, "report.html")
     _check_is_ours(report)
-    chosen = {
-        "id": id,
-        "features": features,
-        "exclude": exclude,
-        "worksheet": worksheet,
-        "decimal": decimal,
-        "missing": missing,
-        "zero": zero,
-        "repeats": repeats,
-        "sample": sample,
-        "min_sample": min_sample,
-        "overs": overs and list(filter(None, overs)),
-        "balls_per_over": balls_per_over,
-        "pad_rows": pad_rows,
-    }
-    settings = {"sheet": sheet, "threshold": threshold, "standardize": standardize}
-    settings |= {key: value for key, value in chosen.items() if value is not None}
+    settings = {"sheet": sheet, "threshold": threshold, "standardize": standardize, "pad_rows": pad_rows}
+    settings |= {key: value for key, value in options.items() if value is not None}
     try:
         model = parse_config({"models": {_MODEL: settings}}, origin="The options").models[_MODEL]
     except ConfigError as error:
@@ -100,6 +75,22 @@ def fit(
     say_line("Report", str(write_report(release, report)))
 
 
+def _as_parameter(option: Option) -> inspect.Parameter:
+    """Its value stays text, which the config then checks."""
+    kind = list[str] | None if option.many else str | None
+    annotation = Annotated[kind, typer.Option(_flag(option.key), metavar=option.metavar, help=option.help)]  # type: ignore[valid-type]
+    return inspect.Parameter(option.key, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation)
+
+
+def _flag(key: str) -> str:
+    return "--" + key.replace("_", "-")
+
+
+# typer takes a command's options from its signature, so `_OPTIONS` take the place of **options there.
+*_own, _ = inspect.signature(fit).parameters.values()
+fit.__signature__ = inspect.Signature([*_own, *map(_as_parameter, _OPTIONS)])  # type: ignore[attr-defined]
+
+
 def _check_is_ours(report: Path) -> None:
     """An earlier fit's page may be replaced, but not a user's own."""
     with translate_io_errors("read", str(report), ConfigError):
@@ -115,13 +106,11 @@ def _check_is_ours(report: Path) -> None:
 
 def _as_options(message: str) -> str:
     """Name the settings as they were typed: `min_sample` is --min-sample."""
-    named = re.sub(
-        rf"models\.{_MODEL}\.(\w+)|`(\w+)`", lambda key: "--" + (key[1] or key[2]).replace("_", "-"), message
-    )
+    named = re.sub(rf"models\.{_MODEL}\.(\w+)|`(\w+)`", lambda key: _flag(key[1] or key[2]), message)
     return named.replace(f"models.{_MODEL}: ", "")
 
 
-def _say_summary(release: Release, offered: list[str]) -> None:
+def _say_summary(release: "Release", offered: list[str]) -> None:
     summary = release.manifest.models[_MODEL]
     used = set(release.table("scaling", ["feature"])["feature"].to_pylist())
     findings = release.table("quality", ["check", "detail"]).to_pylist()
@@ -138,7 +127,7 @@ def _say_summary(release: Release, offered: list[str]) -> None:
     _say_leading_weights(release, min(summary.k, _COMPONENTS_SHOWN))
 
 
-def _say_leading_weights(release: Release, components: int) -> None:
+def _say_leading_weights(release: "Release", components: int) -> None:
     import pyarrow.compute as pc
 
     leading = pc.field("component") <= components

@@ -14,7 +14,7 @@ from eigenscout.scouting.prices import Prices, price_columns, read_prices
 from eigenscout.sheets.names import NAME_HEADERS, fold, restore_ids
 from eigenscout.sheets.reading import read_sheet
 from eigenscout.sheets.sheet import Sheet, SheetColumn
-from eigenscout.sports.settings import VOCABULARY
+from eigenscout.sports.registry import VOCABULARY
 
 HINTS = 3
 _REMARKS = re.compile(r"\([^()]*\)|[*†✈\ufe0f]")  # as in "MS Dhoni (c) †"

@@ -10,7 +10,7 @@ from eigenscout.core.digest import digest
 from eigenscout.errors import InputError
 from eigenscout.sheets.limits import LIMITS
 from eigenscout.sheets.names import restore_ids
-from eigenscout.sports.settings import VOCABULARY
+from eigenscout.sports.registry import VOCABULARY
 from eigenscout.store.user_cache import cached
 from eigenscout.system.locations import display
 from eigenscout.system.reading import read_bytes

@@ -46,7 +46,7 @@ class Cells:
             return cls(pa.repeat("", len(array)), array)
         if pa.types.is_nested(array.type) or isinstance(array.type, pa.BaseExtensionType):
             return cls.of_values(array.to_pylist())
-        return cls(_respell(array, text_of))
+        return cls(each_distinct(array, text_of))
 
     def __len__(self) -> int:
         return len(self.text)
@@ -54,7 +54,7 @@ class Cells:
     @cached_property
     def strings(self) -> pa.Array:
         """Every cell as it would be typed."""
-        return self.text if self.numbers is None else pc.coalesce(_respell(self.numbers, _number_text), self.text)
+        return self.text if self.numbers is None else if_blank(self.text, each_distinct(self.numbers, text_of))
 
     @property
     def filled(self) -> Mask:
@@ -74,6 +74,21 @@ class Cells:
 def as_mask(flags: pa.Array) -> Mask:
     mask: Mask = flags.to_numpy(zero_copy_only=False)
     return mask
+
+
+def each_distinct(values: pa.Array, function: Callable[[Any], object], kind: pa.DataType | None = None) -> pa.Array:
+    """Apply a function to a column, once for each different value. The results are text, unless `kind` is given."""
+    encoded = pc.dictionary_encode(values, null_encoding="encode")
+    return pa.array(list(map(function, encoded.dictionary.to_pylist())), kind or pa.string()).take(encoded.indices)
+
+
+def matching(texts: pa.Array, pattern: str) -> Mask:
+    """The texts that are wholly of this pattern, in any case."""
+    return as_mask(pc.match_substring_regex(texts, f"^(?:{pattern})$", ignore_case=True))
+
+
+def if_blank(texts: pa.Array, otherwise: pa.Array | None) -> pa.Array:
+    return pc.if_else(pc.equal(texts, ""), otherwise, texts)
 
 
 def text_of(value: object) -> str:
@@ -100,13 +115,3 @@ def plain_text(text: str) -> str:
     for invisible, replacement in _INVISIBLE.items():
         text = text.replace(invisible, replacement)
     return unicodedata.normalize("NFC", text)
-
-
-def _number_text(number: float | None) -> str | None:
-    return None if number is None else text_of(number)
-
-
-def _respell(array: pa.Array, spelling: Callable[[Any], str | None]) -> pa.Array:
-    """Most columns repeat their values, so each is spelt only once."""
-    encoded = pc.dictionary_encode(array, null_encoding="encode")
-    return pa.array(list(map(spelling, encoded.dictionary.to_pylist())), pa.string()).take(encoded.indices)

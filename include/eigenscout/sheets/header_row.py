@@ -8,16 +8,17 @@ from statistics import median_high
 
 from eigenscout.sheets.grid import Row
 from eigenscout.sheets.names import fold
+from eigenscout.sheets.vocabulary import Vocabulary
 
 WORD = re.compile(r"[^\W\d_]")
 _MOST_LEVELS = 4
 _UNNAMED = re.compile(r"Unnamed: [\d.]+(_level_\d+)?|\.\.\.\d+")  # how pandas and R write a blank header back
-_NAMES = re.compile(r"(player|athlete|batter|batsman|bowler)(name)?|(full)?name|players|spieler|joueur|jugador")
-_NAME_HEADERS = ("player", "playername", "name")  # those that are never a cell of data, as "Batter" is under "Role"
+_NAMES = re.compile(r"(player|athlete)(name)?|(full)?name|players|spieler|joueur|jugador")
+_NAME_HEADERS = ("player", "playername", "name")  # those that are never a cell of data, as a role may be
 
 
-def names_players(header: str) -> bool:
-    return bool(_NAMES.fullmatch(fold(header)))
+def names_players(header: str, vocabulary: Vocabulary) -> bool:
+    return bool(_NAMES.fullmatch(fold(header))) or fold(header).removesuffix("name") in vocabulary.players
 
 
 def find_header(rows: Sequence[Row], expected: Collection[str]) -> tuple[Row, int]:

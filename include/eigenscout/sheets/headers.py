@@ -1,6 +1,7 @@
 """What a column's header and order say about it, when it holds numbers that are no measure of play."""
 
 import re
+from collections.abc import Collection
 from functools import lru_cache
 from itertools import takewhile
 
@@ -41,17 +42,13 @@ def is_id(column: SheetColumn) -> bool:
     return bool(_ID.fullmatch(words(column.name)))
 
 
-def is_serial(column: SheetColumn) -> bool:
-    return bool(_SERIAL.fullmatch(words(column.name)))
-
-
 def is_counter(sheet: Sheet, column: SheetColumn) -> bool:
     """Whether the header alone says that the column numbers the rows."""
     is_index = column.position == 0 and not column.name and not holds_text(column)
-    return is_index or is_serial(column) or holds_row_names(sheet, column)
+    return is_index or bool(_SERIAL.fullmatch(words(column.name))) or _holds_row_names(sheet, column)
 
 
-def holds_row_names(sheet: Sheet, column: SheetColumn) -> bool:
+def _holds_row_names(sheet: Sheet, column: SheetColumn) -> bool:
     """R's X comes first, after only the row names of later savings. Beside a Y it is a coordinate."""
     leading = takewhile(lambda other: not other.name or _ROW_NAMES.fullmatch(other.name), sheet.columns)
     return bool(column.name) and column in leading and all(other.name != "Y" for other in sheet.columns)
@@ -62,7 +59,7 @@ def why_no_statistic(sheet: Sheet, column: SheetColumn, numbers: Numbers) -> str
     header, known = words(column.name), numbers.known
     whole = bool(np.all(known == np.round(known)))
     # Such as MLBAMID, but not kabaddi's RAID or chess's RAPID.
-    if is_id(column) or (whole and _ID_IN_CAPITALS.search(column.name) and known.min() >= 100 and _differ(known)):
+    if is_id(column) or (whole and _ID_IN_CAPITALS.search(column.name) and known.min() >= 100 and are_distinct(known)):
         return "an id"
     if _PRICE.fullmatch(header):
         return "a price"
@@ -70,13 +67,13 @@ def why_no_statistic(sheet: Sheet, column: SheetColumn, numbers: Numbers) -> str
         return "a year or date"
     if numbers.unit == "minutes" and _CLOCK.fullmatch(header):
         return "a time of day or a score"
-    if whole and holds_row_names(sheet, column) and _differ(known):
+    if whole and _holds_row_names(sheet, column) and are_distinct(known):
         return "a row counter"
     is_rating = column.name == "Index" and known.min() > 1 and not _counts_upward(known, may_skip=True)
-    if whole and is_serial(column) and not is_rating:
+    if whole and _SERIAL.fullmatch(header) and not is_rating:
         return "a row counter"
     if whole and (column.name == "Sr." or (_COUNTER.fullmatch(header) and (header or not column.name))):
-        # "No" is also cricket's not-outs, which may rise by chance.
+        # "No" and "N" may also head a count, which may rise by chance.
         always_rises = len(known) >= _BEYOND_CHANCE and bool(np.all(np.diff(known) > 0))
         if _counts_upward(known, may_skip=always_rises or header not in ("no", "n")):
             return "a row counter"
@@ -85,8 +82,8 @@ def why_no_statistic(sheet: Sheet, column: SheetColumn, numbers: Numbers) -> str
     return "a code" if whole and _CODE.fullmatch(header) else None
 
 
-def _differ(values: Floats) -> bool:
-    return len(np.unique(values)) == len(values)
+def are_distinct(values: Collection[object]) -> bool:
+    return len(set(values)) == len(values)
 
 
 def _counts_upward(values: Floats, *, may_skip: bool) -> bool:

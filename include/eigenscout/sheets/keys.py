@@ -8,8 +8,8 @@ import numpy as np
 
 from eigenscout.errors import InputError
 from eigenscout.sheets.header_row import names_players
-from eigenscout.sheets.headers import is_counter, is_id, words
-from eigenscout.sheets.names import ID_HEADERS, is_placeholder_id
+from eigenscout.sheets.headers import are_distinct, is_counter, is_id, words
+from eigenscout.sheets.names import is_placeholder_id
 from eigenscout.sheets.numbers import holds_text
 from eigenscout.sheets.settings import SheetModel
 from eigenscout.sheets.sheet import AmbiguityError, Sheet, SheetColumn, listing, setting
@@ -22,21 +22,22 @@ _NAME_PARTS = re.compile(r"(?:(first|given|fore)|last|second|family|sur) ?name")
 def find_key_and_names(sheet: Sheet, model: SheetModel) -> tuple[list[SheetColumn], list[SheetColumn]]:
     """The columns that tell rows apart, or none if only their numbers do; and those that name the players."""
     key, names = sheet.select(model.id or sheet.key), headed_as_names(sheet)
-    if not key and (column := sheet.find("player_id", "athlete_id", *ID_HEADERS, "id")) and _identifies(column):
+    id_headers = ("player_id", "athlete_id", *sheet.vocabulary.id_headers, "id")
+    if not key and (column := sheet.find(*id_headers)) and _identifies(column):
         key = [column]
     if names:
         return key or names, names
     texts = (column for column in sheet.columns if holds_text(column) and not is_id(column))
     variety = {column: len({text for text in set(column.texts) if _LETTER.search(text)}) for column in texts}
     names = [column for column in variety if variety[column] > _NEARLY_ALL * len(sheet.rows)][:1]
-    ids = [column for column in sheet.columns if is_id(column) and _is_unique(column.texts)]
+    ids = [column for column in sheet.columns if is_id(column) and are_distinct(column.texts)]
     most_varied = sorted((column for column in variety if variety[column]), key=lambda column: -variety[column])
     return key or names or ids[:1] or most_varied[:1], names
 
 
 def headed_as_names(sheet: Sheet) -> list[SheetColumn]:
     headers = {column: words(column.name) for column in sheet.columns}
-    if named := [column for column in headers if names_players(headers[column])]:
+    if named := [column for column in headers if names_players(headers[column], sheet.vocabulary)]:
         return [max(named, key=holds_text)]
     parts = {column: part for column, header in headers.items() if (part := _NAME_PARTS.fullmatch(header))}
     return sorted(parts, key=lambda column: not parts[column][1])  # the given name first
@@ -90,10 +91,6 @@ def identify(
     return {ids[at] if players[ids[at]] == at else f"{ids[at]} (row {sheet.rows[at]})": at for at in rows}
 
 
-def _is_unique(ids: Sequence[object]) -> bool:
-    return len(set(ids)) == len(ids)
-
-
 def _repeated_key(
     sheet: Sheet, key: Sequence[SheetColumn], names: Sequence[SheetColumn], rows: Sequence[int]
 ) -> AmbiguityError:
@@ -109,7 +106,7 @@ def _repeated_key(
             column.label
             for column in sheet.columns
             if (words(column.name) in ("year", "season") or is_id(column) or _is_text(column.texts[clashes[0]]))
-            and _is_unique([(ids[at], column.texts[at]) for at in clashes])
+            and are_distinct([(ids[at], column.texts[at]) for at in clashes])
         ),
         "COLUMN",
     )

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from eigenscout.core.matches import Finding
 from eigenscout.errors import InputError
-from eigenscout.sheets.cells import Cells, Mask, Positions, as_mask
+from eigenscout.sheets.cells import Cells, Mask, Positions, as_mask, matching
 from eigenscout.sheets.grid import Grid, Row
 from eigenscout.sheets.header_row import WORD, column_name, find_header, name_places, names_players
 from eigenscout.sheets.sheet import Sheet, SheetColumn
@@ -20,11 +20,10 @@ _FOOTNOTE = re.compile(r"[#*†©`]|(sources?|notes?|generated|exported|(last )?
 _REMARKS = re.compile(r"|notes?|comments?|remarks?", re.IGNORECASE)
 _TOTAL = r"((grand|sub)[ -]?)?totals?:?"
 _SUMMARY = (
-    r"(.+ (totals?|averages?|avg\.?)"  # as Excel's Subtotal writes them: "CSK Total"
-    r"|(grand|sub)?-?totals?( (général|general|geral|of .*|for .*))?|(all|\d+) (players|teams)|all|team|extras"
+    r".+ (totals?|averages?|avg\.?)"  # as Excel's Subtotal writes them: "CSK Total"
+    r"|(grand|sub)?-?totals?( (général|general|geral|of .*|for .*))?|(all|\d+) (players|teams)|all|team"
     r"|((team|squad|season|league|overall)[ -]?)?(sum|averages?|avg\.?|mean|median|overall)"
     r"|totale|totaal|gesamt(ergebnis|summe)?|summe|mittelwert|durchschnitt|moyenne|promedio"
-    r") ?(:|\(.*\))?"
 )
 
 
@@ -32,22 +31,27 @@ def find_table(grid: Grid, name: str, expected: Collection[str], vocabulary: Voc
     is_filled = np.array([column.filled for column in grid.columns], bool, ndmin=2)  # (columns, rows)
     body = np.flatnonzero(is_filled.any(axis=0))
     if grid.header:
-        header, first_number, asides = grid.header, 0, {}
+        header, first_number, left_out = grid.header, 0, {}
     elif len(body):
         opening = grid.rows(body[:_MARGIN])
         header, start = find_header(opening, expected)
         body, first_number = body[start + 1 :], 1
-        asides = _footnotes(grid, body[-_MARGIN:], header)
-        asides |= dict.fromkeys(_copies(grid, body, opening[: start + 1]), "repeats the header")
+        left_out = _footnotes(grid, body[-_MARGIN:], header)
+        left_out |= dict.fromkeys(_copies(grid, body, opening[: start + 1]), "repeats the header")
     else:
         raise InputError(f"{name} is empty. It needs a header, and rows under it.")
-    asides |= dict.fromkeys(_totals(grid, body, is_filled.argmax(axis=0), header, expected), "is a totals row")
-    body = body[~np.isin(body, list(asides))]
+    totals = _totals(grid, body, is_filled.argmax(axis=0), header, expected, vocabulary)
+    left_out |= dict.fromkeys(totals, "is a totals row")
+    body = body[~np.isin(body, list(left_out))]
     numbers, widths, is_filled = body + first_number, grid.widths[body], is_filled[:, body]
 
     if _has_row_names(grid, body, header):
         header = ["", *header]
-    _refuse_overflow(np.flatnonzero(is_filled[len(header) :].any(axis=0)), numbers, widths, len(header), name)
+    if len(overflows := np.flatnonzero(is_filled[len(header) :].any(axis=0))):
+        raise InputError(
+            f"{name}, row {numbers[overflows[0]]}: {widths[overflows[0]]} cells under a header of {len(header)}. "
+            "Put quotation marks around any cell that holds the separator, or give the column a header."
+        )
     if grid.ends_in_mid_line and len(body) > 1 and body[-1] == len(grid.widths) - 1 and widths[-1] < widths[:-1].min():
         raise InputError(
             f"{name}, row {numbers[-1]}: the file ends in the middle of this row. Copy it again, or finish the row."
@@ -59,7 +63,7 @@ def find_table(grid: Grid, name: str, expected: Collection[str], vocabulary: Voc
     )
     needed = max((column.position + 1 for column in columns if not _REMARKS.fullmatch(column.name)), default=0)
     short = {int(at): int(widths[at]) for at in np.flatnonzero(widths < needed)}
-    skipped = tuple(Finding("row_left_out", f"Row {at + first_number} {why}.") for at, why in sorted(asides.items()))
+    skipped = tuple(Finding("row_left_out", f"Row {at + first_number} {why}.") for at, why in sorted(left_out.items()))
     return Sheet(name, columns, numbers.tolist(), grid.delimiter, skipped, grid.key, short, vocabulary)
 
 
@@ -76,28 +80,28 @@ def _copies(grid: Grid, body: Positions, above: list[Row]) -> list[int]:
     return copies
 
 
-def _totals(grid: Grid, body: Positions, first_filled: Positions, header: Row, expected: Collection[str]) -> list[int]:
+def _totals(
+    grid: Grid, body: Positions, first_filled: Positions, header: Row, expected: Collection[str], vocabulary: Vocabulary
+) -> list[int]:
     """Rows that begin with Total, or have such a word in place of a name. Beside a name, "Average" is a trait."""
-    places = name_places(header, list(expected)[:1]) or [at for at, title in enumerate(header) if names_players(title)]
+
+    def is_summary(labels: pa.Array) -> Mask:
+        pattern = "|".join([_SUMMARY, *vocabulary.summaries])
+        return matching(labels, f"({pattern}) ?(:|\\(.*\\))?") & ~matching(labels, "(above|below).*")
+
+    places = name_places(header, list(expected)[:1])
+    places += [at for at, title in enumerate(header) if names_players(title, vocabulary)]
     names = (grid.columns[places[0]] if places else Cells(pa.repeat("", len(grid.widths)))).take(body)
-    found = _is_summary(names.text)
+    found = is_summary(names.text)
     for place in np.unique(first_filled[body]):
         begins_here = np.flatnonzero(first_filled[body] == place)
         labels = grid.columns[place].take(body[begins_here]).text
-        is_summary = _is_summary(labels)
-        rows = begins_here[is_summary]
-        is_nameless = _matches(names.take(rows).strings, "[-–—]?" if expected else r"\PL*")
-        found[rows] |= is_nameless | _matches(labels.filter(is_summary), _TOTAL)
+        summaries = is_summary(labels)
+        rows = begins_here[summaries]
+        is_nameless = matching(names.take(rows).strings, "[-–—]?" if expected else r"\PL*")
+        found[rows] |= is_nameless | matching(labels.filter(summaries), _TOTAL)
     # Where most rows say so, as under a header "Split", the word describes the players' rows.
     return body[found].tolist() if 2 * found.sum() <= len(body) else []
-
-
-def _is_summary(labels: pa.Array) -> Mask:
-    return _matches(labels, _SUMMARY) & ~_matches(labels, "(above|below).*")
-
-
-def _matches(texts: pa.Array, pattern: str) -> Mask:
-    return as_mask(pc.match_substring_regex(texts, f"^(?:{pattern})$", ignore_case=True))
 
 
 def _footnotes(grid: Grid, closing: Positions, header: Row) -> dict[int, str]:
@@ -122,13 +126,4 @@ def _has_row_names(grid: Grid, body: Positions, header: Row) -> bool:
     if not len(body) or np.any(grid.widths[body] != len(header) + 1):
         return False
     first, last = (grid.columns[at].take(body) for at in (0, len(header)))
-    return bool(last.filled.any() and (0 not in name_places(header) or _matches(first.text, r"\d+").all()))
-
-
-def _refuse_overflow(overflows: Positions, numbers: Positions, widths: Positions, width: int, name: str) -> None:
-    if len(overflows):
-        at = overflows[0]
-        raise InputError(
-            f"{name}, row {numbers[at]}: {widths[at]} cells under a header of {width}. "
-            "Put quotation marks around any cell that holds the separator, or give the column a header."
-        )
+    return bool(last.filled.any() and (0 not in name_places(header) or matching(first.text, r"\d+").all()))

@@ -8,26 +8,11 @@ from functools import lru_cache
 # Where a table has several of these, the first is the one that other tables share.
 ID_HEADERS = ("cricsheet_id", "player_id", "identifier")
 NAME_HEADERS = ("player", "player name", "name", "full name", "unique name", "players")
+TEAM_HEADERS = ("team", "team name", "recent team", "team abbreviation", "tm", "club", "squad")
 
 _PUNCTUATION = re.compile(r"['’‘`´.,‐–-]")  # noqa: RUF001
 _WHOLE_NUMBER = re.compile(r"([0-9]+)(?:\.0)?|[1-9][0-9]{0,2}([,. '])[0-9]{3}(?:\2[0-9]{3})*")
-_PLACEHOLDER_IDS = {
-    "",
-    "0",
-    "-1",
-    "-1.0",
-    "-999",
-    "-",
-    "?",
-    "na",
-    "n/a",
-    "nan",
-    "null",
-    "none",
-    "unknown",
-    "tbc",
-    "tbd",
-}
+_PLACEHOLDER_ID = re.compile(r"|0|-1(\.0)?|-999|-|\?|n/?a|nan|null|none|unknown|tb[cd]", re.IGNORECASE)
 # Unicode splits most letters into a base and an accent, but not these.
 _UNACCENTED = str.maketrans(
     dict(zip("øłđðħ\u0131()", "olddhi  ", strict=True))
@@ -60,9 +45,10 @@ def bare_id(text: str) -> str:
     return (number[1] or text.replace(number[2], "")).lstrip("0") or "0"
 
 
+@lru_cache(maxsize=1 << 16)
 def is_placeholder_id(text: str) -> bool:
     """Whether a provider writes this for a player who has no id yet."""
-    return bare_id(text).casefold() in _PLACEHOLDER_IDS
+    return bool(_PLACEHOLDER_ID.fullmatch(bare_id(text)))
 
 
 def padded_id(text: str, length: int) -> str:

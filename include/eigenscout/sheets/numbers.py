@@ -16,7 +16,7 @@ from eigenscout.sheets.spellings import Shapes, is_clock, is_missing, marks_of, 
 
 _FLAGS = {"true": 1, "false": 0}
 _TEXT_SAMPLE = 100
-LARGEST = 1e100  # whose square still fits a float
+_LARGEST = 1e100  # whose square still fits a float
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class Numbers:
         return self.values[~np.isnan(self.values)]
 
     @property
-    def are_the_exception(self) -> bool:
+    def is_text(self) -> bool:
         """Whether the column is one of text, and not one of numbers with bad cells."""
         return bool(self.bad) and len(self.bad) > len(self.known)
 
@@ -59,7 +59,7 @@ class NumberReader:
             bad |= where & np.isnan(values)
         if percentages:
             self._refuse_fractions(column, np.where(shapes.mask(percentages), 0, values))
-        bad |= np.abs(values) > LARGEST
+        bad |= np.abs(values) > _LARGEST
         unit = "%" if percentages else "minutes" if clocks else ""
         # One NaN and one zero, so that equal numbers are equal bytes.
         return Numbers(np.where(bad | np.isnan(values), np.nan, values + 0.0), np.flatnonzero(bad).tolist(), unit)
@@ -72,9 +72,6 @@ class NumberReader:
             return numbers
         numbers.values[list(flags)] = list(flags.values())
         return Numbers(numbers.values, [at for at in numbers.bad if at not in flags])
-
-    def complaint(self, column: SheetColumn, position: int) -> str:
-        return f"{self._sheet.place(column, position)}: {column.text(position)!r:.60} is not a number"
 
     def _split(self, column: SheetColumn) -> tuple[pa.Array, Floats]:
         """The cells that are text, and those that the file holds as numbers, after the user's own spellings."""

@@ -7,28 +7,41 @@ import numpy as np
 import pyarrow as pa
 
 from eigenscout.core.matches import Finding
+from eigenscout.errors import InputError, TooLittleDataError
 from eigenscout.sheets.cells import Floats, Positions
 from eigenscout.sheets.names import fold
 from eigenscout.sheets.numbers import NumberReader, holds_text
-from eigenscout.sheets.sheet import AmbiguityError, Sheet, SheetColumn, listing
+from eigenscout.sheets.sheet import AmbiguityError, Sheet, SheetColumn, listing, setting
+from eigenscout.sheets.statistics import in_decimals, refuse_bad_cells
 
-# From the finest measure of play to the coarsest.
-_SAMPLES = [
-    re.compile(headers)
-    for headers in (
-        r"(total)?min(ute)?s?(played)?|toi|timeonice",
-        r"bf|balls(faced|bowled)?|overs|pa|ab|snaps",
-        r"inns?|innings|mat|matches(played)?|games(played)?|gp|apps|appearances",
-    )
-]
 _EXTREMES = 10
 _SMALL = 0.2  # of the upper quartile, which stands for a regular player
 
 
 def sample_column(sheet: Sheet) -> SheetColumn | None:
     """The column that most likely says how much a player has played."""
-    headed = (column for pattern in _SAMPLES for column in sheet.columns if pattern.fullmatch(fold(column.name)))
+    finest_first = (
+        r"(total)?min(ute)?s?(played)?|toi|timeonice",
+        "|".join([r"pa|ab|snaps", *sheet.vocabulary.turns]),
+        "|".join([r"mat|(matches|games)(played)?|gp|apps|appearances", *sheet.vocabulary.appearances]),
+    )
+    headed = (column for usual in finest_first for column in sheet.columns if re.fullmatch(usual, fold(column.name)))
     return next((column for column in headed if not holds_text(column)), None)
+
+
+def read_samples(sheet: Sheet, reader: NumberReader, column: SheetColumn, rows: Positions, least: float) -> Floats:
+    """A missing sample counts as 0."""
+    numbers = in_decimals(sheet, column, reader.read(column))
+    refuse_bad_cells(sheet, {column: numbers})
+    if len(negative := np.flatnonzero(numbers.values < 0)):
+        raise InputError(f"{sheet.name}, {sheet.place(column, negative[0])}: a sample cannot be negative.")
+    sizes = np.nan_to_num(numbers.values[rows])
+    if (enough := np.count_nonzero(sizes >= least)) < 2:
+        raise TooLittleDataError(
+            f"{sheet.name} needs two players with {column.label} of {least:g} or more, and has {enough}. "
+            f"Lower {setting('min_sample', 'N')}."
+        )
+    return sizes
 
 
 def whole_samples(sizes: Floats) -> pa.Array:

@@ -18,8 +18,6 @@ class Notation(Section):
     missing: OneOrMany[Text] = ()  # spellings of a missing number, beside the usual ones
     zero: OneOrMany[Text] = ()  # spellings of 0, such as "-"
     pad_rows: bool = False  # whether a short row lacks only empty cells at its end
-    overs: OneOrMany[Header] | None = None  # the columns in which 3.5 is 3 overs and 5 balls; by default, by header
-    balls_per_over: int = Field(default=6, ge=2, le=10)
 
     @property
     def vocabulary(self) -> Vocabulary:

@@ -5,7 +5,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-import numpy as np
 import pyarrow as pa
 
 from eigenscout.core.matches import Finding
@@ -38,7 +37,7 @@ class SheetColumn:
         return texts
 
     def text(self, position: int) -> str:
-        return str(self.cells.take(np.array([position])).strings[0].as_py())
+        return str(self.strings[position])
 
     @property
     def label(self) -> str:
@@ -92,6 +91,9 @@ class Sheet:
 
     def place(self, column: SheetColumn, position: int) -> str:
         return f"row {self.rows[position]}, column '{column.label}'"
+
+    def quote(self, column: SheetColumn, position: int) -> str:
+        return f"{self.place(column, position)}: {column.text(position)!r:.60}"
 
     def shortfall(self, position: int) -> str:
         """What is wrong with one of `short_rows`."""

@@ -1,4 +1,4 @@
-"""How sports tables write a number: 1,234, 2,00,00,000, 45,2, 45.2%, 175*, 9800+, 34:12, and DNB for none."""
+"""How sports tables write a number: 1,234, 2,00,00,000, 45,2, 45.2%, 175*, 9800+, 34:12, and DNP for none."""
 
 import re
 from dataclasses import dataclass
@@ -15,11 +15,11 @@ DASHES = frozenset({"-", "--", "---", "–", "—", "−"})
 _MISSING = DASHES | {
     *("", "?", ".", "na", "n/a", "n.a.", "nan", "null", "none", "<na>", "\\n", "#n/a", "no stats", "no data"),
     *("#div/0!", "inf", "-inf", "+inf", "infinity", "-infinity", "∞"),  # a division by zero
-    *("absent", "absent hurt", "inactive", "injured", "suspended", "player suspended", "not with team"),
+    *("inactive", "injured", "suspended", "player suspended", "not with team"),
     *("sub", "unused", "unused sub", "bench"),
 }
 # With or without a reason, as in "DNP - Coach's Decision".
-_TOOK_NO_PART = re.compile(r"(t?dnb|dn[pfsd]|nwt|did not (bat|bowl|play|dress|start|finish))\b.*")
+_TOOK_NO_PART = re.compile(r"(did not|t?dn[a-z]|nwt|absent)\b.*")
 _DECORATION = "$€£₹%*† '’+"
 _GROUP = {".": ",", ",": "."}
 _NUMBER = {

@@ -6,23 +6,22 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from eigenscout.core.features import Feature, FeatureTable
 from eigenscout.core.matches import Finding
+from eigenscout.core.table import SAMPLE
 from eigenscout.errors import InputError, TooLittleDataError
-from eigenscout.sheets.cells import Cells, Floats, Positions
+from eigenscout.sheets.cells import Floats, Positions, if_blank
 from eigenscout.sheets.keys import find_key_and_names, identical_rows, identify, joined, keys_of
-from eigenscout.sheets.missing import fill_with_means
+from eigenscout.sheets.missing import count_gaps, fill_with_means
+from eigenscout.sheets.names import TEAM_HEADERS
 from eigenscout.sheets.numbers import NumberReader, holds_text
-from eigenscout.sheets.overs import in_overs
 from eigenscout.sheets.reading import read_sheet
-from eigenscout.sheets.samples import propose_sample, whole_samples
+from eigenscout.sheets.samples import propose_sample, read_samples, whole_samples
 from eigenscout.sheets.settings import SheetModel
 from eigenscout.sheets.sheet import Sheet, SheetColumn, listing, setting
-from eigenscout.sheets.statistics import Selection, dashes_that_mean_zero, refuse_bad_cells, select_statistics
+from eigenscout.sheets.statistics import dashes_that_mean_zero, select_statistics
 
-_TEAMS = ("team", "team name", "tm", "club", "squad")
 _ROLES = ("role", "playing role", "position", "pos")
 _MOST_ROLES = 8  # more cannot be told apart by colour
 _FEWEST_SUMMED = 5  # among fewer rows, one may be the sum of the others by chance
@@ -30,13 +29,14 @@ _FEWEST_SUMMED = 5  # among fewer rows, one may be the sum of the others by chan
 
 def sheet_features(name: str, model: SheetModel, storage_options: Mapping[str, Any] | None = None) -> FeatureTable:
     """Read the model's sheet. The key, and whatever is left out or filled in, are among the findings."""
-    sheet = read_sheet(model.sheet, storage_options=storage_options, worksheet=model.worksheet)
+    sheet = read_sheet(
+        model.sheet, storage_options=storage_options, worksheet=model.worksheet, vocabulary=model.vocabulary
+    )
     if len(sheet.rows) < 2:
         raise TooLittleDataError(f"{sheet.name} has fewer than two rows under its header. Add a row for each player.")
     key, names = find_key_and_names(sheet, model)
     reader, sample = NumberReader(sheet, model), sheet.column(model.sample) if model.sample else None
     selection = select_statistics(sheet, model, reader, {*key, *names, *filter(None, [sample])})
-    _refuse_unusable(sheet, model, selection)
     columns = list(selection.statistics)
     raw = np.column_stack([numbers.values for numbers in selection.statistics.values()])
     zeros = dashes_that_mean_zero(selection.statistics) if "-" not in model.missing else {}
@@ -44,19 +44,17 @@ def sheet_features(name: str, model: SheetModel, storage_options: Mapping[str, A
         raw[dashes, columns.index(column)] = 0
 
     keys = keys_of(sheet, key)
-    asides = _rows_of_no_player(sheet, model, raw, keys)
-    places = identify(sheet, key, names, [at for at in range(len(raw)) if at not in asides], model.repeats)
-    if len(places) + len(asides) < len(raw):
-        asides |= dict.fromkeys(
-            set(range(len(raw))) - asides.keys() - set(places.values()), "the key of an earlier row"
-        )
+    unused = _rows_of_no_player(sheet, model, raw, keys)
+    places = identify(sheet, key, names, [at for at in range(len(raw)) if at not in unused], model.repeats)
     ids = sorted(places)
     rows = np.array([places[player] for player in ids], np.intp)
+    for at in np.delete(np.arange(len(raw)), rows).tolist():
+        unused.setdefault(at, "the key of an earlier row")
     players = _players(sheet, ids, rows, key, names)
     fitted = np.ones(len(ids), bool)
     if sample:
-        sizes = _sample_sizes(sheet, model, reader, sample, rows)
-        players, fitted = players.append_column("balls", whole_samples(sizes)), sizes >= model.min_sample
+        sizes = read_samples(sheet, reader, sample, rows, model.min_sample)
+        players, fitted = players.append_column(SAMPLE, whole_samples(sizes)), sizes >= model.min_sample
 
     known = ~np.isnan(raw)[rows[fitted]].all(axis=0)
     left_out = selection.left_out | {columns[at]: "empty" for at in np.flatnonzero(~known)}
@@ -67,8 +65,8 @@ def sheet_features(name: str, model: SheetModel, storage_options: Mapping[str, A
         _key_finding(key, names),
         *_columns_left_out(left_out),
         *sheet.skipped,
-        *_rows_left_out(sheet, keys, asides),
-        *_units_converted(features),
+        *_rows_left_out(sheet, keys, unused),
+        *_units_converted(sheet, features),
         *_cells_filled_in(columns, raw, zeros),
         *(() if sample else propose_sample(sheet, reader, rows, [one.label for one in columns], value)),
     )
@@ -86,50 +84,13 @@ def sheet_features(name: str, model: SheetModel, storage_options: Mapping[str, A
 
 def _rows_of_no_player(sheet: Sheet, model: SheetModel, raw: Floats, keys: Sequence[str]) -> dict[int, str]:
     """Their positions, each with its reason. Refuses a row whose numbers may stand in the wrong columns."""
-    asides = dict.fromkeys(np.flatnonzero(np.isnan(raw).all(axis=1)).tolist(), "no statistics")
+    unused = dict.fromkeys(np.flatnonzero(np.isnan(raw).all(axis=1)).tolist(), "no statistics")
     if _ends_in_totals(raw, keys[-1]):
-        asides[len(raw) - 1] = "the sum of the other rows"
-    if not model.pad_rows and (short := sheet.short_rows.keys() - asides.keys()):
+        unused[len(raw) - 1] = "the sum of the other rows"
+    if not model.pad_rows and (short := sheet.short_rows.keys() - unused.keys()):
         raise InputError(f"{sheet.name}, {sheet.shortfall(min(short))}.")
     copies = () if model.repeats == "keep" else identical_rows(sheet, keys)
-    return dict.fromkeys(copies, "the same cells as an earlier row") | asides
-
-
-def _sample_sizes(
-    sheet: Sheet, model: SheetModel, reader: NumberReader, column: SheetColumn, rows: Positions
-) -> Floats:
-    """A missing sample is none."""
-    numbers = in_overs(sheet, column, reader.read(column), model)
-    refuse_bad_cells(sheet, reader, {column: numbers})
-    if len(negative := np.flatnonzero(numbers.values < 0)):
-        raise InputError(f"{sheet.name}, {sheet.place(column, negative[0])}: a sample cannot be negative.")
-    sizes = np.nan_to_num(numbers.values[rows])
-    if (enough := np.count_nonzero(sizes >= model.min_sample)) < 2:
-        raise TooLittleDataError(
-            f"{sheet.name} needs two players with {column.label} of {model.min_sample:g} or more, and has {enough}. "
-            f"Lower {setting('min_sample', 'N')}."
-        )
-    return sizes
-
-
-def _refuse_unusable(sheet: Sheet, model: SheetModel, selection: Selection) -> None:
-    if len(sheet.columns) == 1 and not selection.statistics:
-        raise InputError(f"{sheet.name} has only one column. Separate its cells with commas, semicolons, tabs or bars.")
-    if not selection.statistics:
-        reasons = listing([f"{column.label} ({why})" for column, why in selection.left_out.items()], 10)
-        raise InputError(
-            f"{sheet.name} has no column of statistics. Left out: {reasons or 'nothing'}. Give a sheet with a row per "
-            f"player and a column per statistic, or name the columns with {setting('features', 'A,B')}."
-        )
-    header = [column.name for column in selection.statistics]
-    as_row = Sheet(sheet.name, (SheetColumn("", 0, Cells.of_values(header)),), range(len(header)))
-    numbers = NumberReader(as_row, model.model_copy(update={"decimal": "."})).read(as_row.columns[0])
-    # Years, or 0, 1, 2 from pandas, are headers.
-    if not model.features and not holds_text(as_row.columns[0]) and set(np.diff(numbers.values)) not in ({1}, {-1}):
-        raise InputError(
-            f"{sheet.name} seems to have no header: its statistics would be called {listing(header)}. "
-            f"Add a row of column names or, if those are the names, give them with {setting('features', 'A,B')}."
-        )
+    return dict.fromkeys(copies, "the same cells as an earlier row") | unused
 
 
 def _ends_in_totals(raw: Floats, last_key: str) -> bool:
@@ -144,19 +105,15 @@ def _ends_in_totals(raw: Floats, last_key: str) -> bool:
 def _players(
     sheet: Sheet, ids: list[str], rows: Positions, key: Sequence[SheetColumn], names: Sequence[SheetColumn]
 ) -> pa.Table:
-    # Where the key goes beyond the name, as "Kohli / 2016" does, it is the better name.
+    # Where the key goes beyond the name, as "Rao / 2016" does, it is the better name.
     shown = [] if not names or set(names) < set(key) or list(names) == list(key[:1]) else joined(names, " ")
-    table: dict[str, Any] = {
-        "player_id": pa.array(ids, pa.string()),
-        "player": pa.array(
-            [(shown and shown[at]) or id_ for id_, at in zip(ids, rows.tolist(), strict=True)], pa.string()
-        ),
-    }
-    for field, headers, most in (("team", _TEAMS, len(sheet.rows)), ("role", _ROLES, _MOST_ROLES)):
+    keys = pa.array(ids, pa.string())
+    table = {"player_id": keys, "player": if_blank(pa.array(shown).take(rows), keys) if shown else keys}
+    for field, headers, most in (("team", TEAM_HEADERS, len(sheet.rows)), ("role", _ROLES, _MOST_ROLES)):
         column = sheet.find(*headers)
         # A team's number still tells teams apart, but a numbered position may be a place in a ranking.
         if column and (field == "team" or holds_text(column)) and len(column.strings.unique()) <= most:
-            table[field] = pc.if_else(pc.equal(column.strings, ""), None, column.strings).take(rows)
+            table[field] = if_blank(column.strings, None).take(rows)
     return pa.table(table)
 
 
@@ -179,8 +136,9 @@ def _rows_left_out(sheet: Sheet, keys: Sequence[str], reasons: Mapping[int, str]
         yield Finding("row_left_out", f"Left out {count} with {reason}: row {listing(rows, 10)}.")
 
 
-def _units_converted(features: Sequence[Feature]) -> Iterator[Finding]:
-    for unit, example in (("overs", "3.5 is three overs and five balls"), ("minutes", "34:12 is 34.2")):
+def _units_converted(sheet: Sheet, features: Sequence[Feature]) -> Iterator[Finding]:
+    examples = {unit.name: unit.example for unit in sheet.vocabulary.units} | {"minutes": "34:12 is 34.2"}
+    for unit, example in examples.items():
         if converted := [feature.name for feature in features if feature.unit == unit]:
             yield Finding(unit, f"Read as {unit}, so that {example}: {listing(converted, 20)}.")
 
@@ -195,7 +153,6 @@ def _cells_filled_in(
             f"Dashes read as 0, since they stand among counts that are never 0: {counts}. "
             f"If they are unknown, say so with {setting('missing', '-')}.",
         )
-    gaps = np.isnan(raw).sum(axis=0)
-    if gaps.any():
-        counts = listing([f"{column.label} ({n:,})" for column, n in zip(columns, gaps, strict=True) if n], 20)
-        yield Finding("missing_values", f"Missing values, each given its column's mean: {gaps.sum():,}, in {counts}.")
+    if gaps := np.isnan(raw).sum():
+        counts = count_gaps(zip((column.label for column in columns), raw.T, strict=True))
+        yield Finding("missing_values", f"Missing values, each given its column's mean: {gaps:,}, in {counts}.")

@@ -26,7 +26,7 @@ class MixedUnit:
     def is_header(self, header: str) -> bool:
         if self.chosen_headers is None:
             return bool(re.fullmatch(self.usual_headers, fold(header)))
-        return any(fold(header) in map(fold, (name, *name.split(","))) for name in self.chosen_headers if name)
+        return any(fold(header) in map(fold, (name, *name.split(","))) for name in self.chosen_headers)
 
     def are_invalid(self, written: Floats) -> Mask:
         """With six parts, 3.7 and 3.83 are invalid. 0.6 is not, since some write a whole one so."""
@@ -39,6 +39,16 @@ class MixedUnit:
 
 
 @dataclass(frozen=True)
+class Option:
+    """A setting of a sheet, as `eigenscout fit` offers it."""
+
+    key: str
+    metavar: str
+    help: str
+    many: bool = False  # whether it may be given several times
+
+
+@dataclass(frozen=True)
 class Vocabulary:
     """The reader adds these to the words that all sports share. Each word is in lower case, without spaces."""
 
@@ -48,6 +58,7 @@ class Vocabulary:
     appearances: tuple[str, ...] = ()  # headers that count how often a player took part
     summaries: tuple[str, ...] = ()  # labels of rows that are no player's
     units: tuple[MixedUnit, ...] = ()
+    options: tuple[Option, ...] = ()  # the settings from which `units` follow
 
     @property
     def id_headers(self) -> tuple[str, ...]:

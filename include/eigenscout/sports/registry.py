@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from eigenscout.sports.cricket.terms import TERMS
+from eigenscout.sports.cricket.vocabulary import VOCABULARY as VOCABULARY
 from eigenscout.sports.settings import KINDS as KINDS
 from eigenscout.sports.settings import Model as Model
 from eigenscout.sports.settings import SportSettings as SportSettings
@@ -42,6 +43,5 @@ def draft_settings(location: str) -> str:
     """The TOML that reads a user's own table, as far as its columns tell."""
     from eigenscout.sports.cricket.balltable.draft import draft_ball_table
     from eigenscout.sports.matchtable.draft import draft_match_table
-    from eigenscout.sports.settings import VOCABULARY
 
     return draft_ball_table(location) or draft_match_table(location, VOCABULARY)

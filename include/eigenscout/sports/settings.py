@@ -7,9 +7,8 @@ from pydantic import Field, field_validator, model_validator
 from eigenscout.core.section import suggestion
 from eigenscout.core.settings import ModelName
 from eigenscout.sheets.settings import SheetModel
+from eigenscout.sports.cricket.notation import CricketNotation
 from eigenscout.sports.cricket.settings import DEFAULT_MODELS, CricketModel, CricketSettings
-from eigenscout.sports.cricket.vocabulary import VOCABULARY as VOCABULARY
-from eigenscout.sports.cricket.vocabulary import CricketNotation
 from eigenscout.sports.matchtable.settings import MatchTable, MatchTableSettings, TableModel
 
 

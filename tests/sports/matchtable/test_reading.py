@@ -32,9 +32,12 @@ def sport(features=FEATURES, **settings):
     return MatchTables(parse_config({"match_table": columns | settings, "models": {"m": {"features": features}}}))
 
 
+def files_of(texts):
+    return [SimpleNamespace(name=f"{n}.csv", read=text.encode) for n, text in enumerate(texts)]
+
+
 def read(*texts, **settings):
-    files = [SimpleNamespace(name=f"{n}.csv", read=text.encode) for n, text in enumerate(texts)]
-    [reading] = sport(**settings).read_files(files)
+    [reading] = sport(**settings).read_files(files_of(texts))
     return reading
 
 
@@ -102,6 +105,19 @@ def test_no_way_of_saving_makes_a_correction(random, digits, delimiter, has_more
 
     assert len(versions(saved, delimiter)) == 3
     assert versions(saved, delimiter) == versions(pd.DataFrame(clean), ",")
+
+
+def test_many_rows_are_read_a_part_at_a_time(monkeypatch):
+    texts = [FILE.replace("m1", f"a{n}").replace("m2", f"b{n}") for n in range(3)] + [""]
+    whole = read(*texts)
+    monkeypatch.setattr("eigenscout.sports.matchtable.reading._SEGMENT_ROWS", 5)
+    first, second = sport().read_files(files_of(texts))
+    assert [*first.matches, *second.matches] == whole.matches
+    assert [*first.rejections, *second.rejections] == whole.rejections
+    assert second.tables["figures"].select(["match", "figure goals"]).to_pydict() == {
+        "match": [0, 0, 1, 1],
+        "figure goals": [0, 1, 1, 2],
+    }
 
 
 def test_any_changed_figure_makes_a_new_version_of_its_match_alone():

@@ -1,7 +1,7 @@
 """The stored form of match statistics: a row per player per match, with one schema whatever a file's columns are."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from eigenscout.sheets.cells import Floats
+from eigenscout.sheets.cells import Floats, each_distinct
 from eigenscout.sheets.names import bare_id, fold, is_placeholder_id, plain_name
 
 APPEARANCES = "appearances"  # what the files say
@@ -39,20 +39,10 @@ def player_keys(ids: pa.Array, names: pa.Array, *, by_name: bool) -> pa.Array:
     return names if by_name else pc.if_else(each_distinct(ids, is_placeholder_id, pa.bool_()), names, ids)
 
 
-def each_distinct(texts: pa.Array, function: Callable[[str], object], kind: pa.DataType | None = None) -> pa.Array:
-    """Apply a function to a column, calling it once for each different text."""
-    encoded = texts.dictionary_encode()
-    return pa.array(list(map(function, encoded.dictionary.to_pylist())), kind or pa.string()).take(encoded.indices)
-
-
 def codes_of(texts: pa.Array) -> NDArray[np.int64]:
     """A number for each different text, rising in their alphabetical order."""
     encoded = texts.dictionary_encode()
     return np.argsort(pc.sort_indices(encoded.dictionary).to_numpy()).take(np.asarray(encoded.indices))
-
-
-def stored_headers(rows: pa.Table) -> set[str]:
-    return {header for lines in rows["headers"].unique().to_pylist() for header in lines.split("\n")}
 
 
 def statistics_of(rows: pa.Table, names: Sequence[str]) -> dict[str, Floats]:

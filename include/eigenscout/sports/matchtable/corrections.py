@@ -2,23 +2,12 @@
 
 import base64
 import struct
-import zlib
 from collections import Counter
-from collections.abc import Sequence
 
 from eigenscout.core.matches import Match
 
 _LONGEST_MOVE = 90  # days; a match moved further is more likely next season's match of the same number
 _NEW_STORE = "in a new store"  # since every match's id changes
-
-
-def outline_of(players: Sequence[str], lines: Sequence[int | None]) -> str:
-    """Four bytes a player: three from who they are, and one from their figures, or 0 if they took no part."""
-    marks = [
-        zlib.crc32(player.encode()) & ~0xFF | (0 if line is None else line % 255 + 1)
-        for player, line in zip(players, lines, strict=True)
-    ]
-    return base64.b64encode(struct.pack(f">{len(marks)}I", *marks)).decode()
 
 
 def objection(held: Match, new: Match, *, id_gives_day: bool) -> str | None:
@@ -54,4 +43,5 @@ def _loses_players(held: Match, new: Match, kept: set[int]) -> bool:
 
 
 def _marks(match: Match) -> set[int]:
+    """An outline has four bytes a player: three from who they are, and one from their figures, or 0 for none."""
     return {mark for (mark,) in struct.iter_unpack(">I", base64.b64decode(match.outline))}

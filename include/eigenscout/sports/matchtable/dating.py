@@ -12,10 +12,10 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from eigenscout.errors import InputError
+from eigenscout.sheets.cells import each_distinct
 from eigenscout.sheets.dates import read_dates
 from eigenscout.sheets.names import bare_id
 from eigenscout.sheets.sheet import Sheet, SheetColumn
-from eigenscout.sports.matchtable.appearances import each_distinct
 from eigenscout.sports.matchtable.settings import ID_SEPARATOR, MatchTable, Rounds
 
 NO_DAY = 0
@@ -44,7 +44,7 @@ def match_ids(key: Sequence[SheetColumn], dated: SheetColumn | None = None, days
 
 def days_in_column(sheet: Sheet, column: SheetColumn, settings: MatchTable) -> Days:
     ordinals = [day.toordinal() if day else NO_DAY for day in read_dates(sheet, column, settings.date_order)]
-    return Days(np.array(ordinals, np.int64), lambda at: f"{_cell(sheet, column, at)} is not a date")
+    return Days(np.array(ordinals, np.int64), lambda at: f"{sheet.quote(column, at)} is not a date")
 
 
 def read_fixtures(sheet: Sheet, settings: MatchTable) -> Fixtures:
@@ -70,7 +70,7 @@ def days_of_rounds(sheet: Sheet, rounds: Rounds) -> Days:
     ordinals = each_distinct(cells, lambda text: _day_of_round(rounds, *text.split("\0")), pa.int64()).to_numpy()
 
     def complaint(at: int) -> str:
-        found = " with ".join(_cell(sheet, column, at) for column in columns)
+        found = " with ".join(sheet.quote(column, at) for column in columns)
         return f"{found} gives no date. A round needs a number, and a season a year of four digits"
 
     return Days(ordinals, complaint)
@@ -89,7 +89,3 @@ def _day_of_round(rounds: Rounds, number: str, season: str | None = None) -> int
             start = date(year, rounds.first.month, 1) + timedelta(rounds.first.day - 1)
             return (start + timedelta(rounds.days * (count - 1))).toordinal()
     return NO_DAY
-
-
-def _cell(sheet: Sheet, column: SheetColumn, at: int) -> str:
-    return f"{sheet.place(column, at)}: {column.text(at)!r:.60}"

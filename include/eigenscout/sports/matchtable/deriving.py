@@ -1,9 +1,10 @@
 """All that follows from the stored rows and the settings: the figures in use, and what tells versions apart."""
 
+import base64
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
-from itertools import pairwise
+from itertools import compress, pairwise
 from typing import Any
 
 import numpy as np
@@ -13,25 +14,22 @@ from numpy.typing import NDArray
 
 from eigenscout.core.digest import digest
 from eigenscout.core.matches import Match, Reading
-from eigenscout.sheets.cells import Floats, Mask
+from eigenscout.sheets.cells import Floats, Mask, each_distinct
 from eigenscout.sheets.names import fold
-from eigenscout.sheets.overs import is_overs, not_overs, true_overs
 from eigenscout.sports.matchtable.appearances import (
     APPEARANCES,
     FIGURES,
     SCHEMA,
     TEXT,
     codes_of,
-    each_distinct,
     identity,
     player_keys,
     statistics_of,
 )
-from eigenscout.sports.matchtable.corrections import outline_of
 from eigenscout.sports.matchtable.settings import MatchTable, UsedColumns, bare_match_id
 
 # With fewer different numbers, the same players could repeat them in another match that day.
-_TELLING_WHOLE, _TELLING_HALF = 5, 8
+_DISTINCT_IN_WHOLE, _DISTINCT_IN_HALF = 5, 8
 _PLAY_DIGEST_LENGTH = 10  # they are compared only within a day
 
 
@@ -46,8 +44,8 @@ def derive(reading: Reading, settings: MatchTable, used: UsedColumns) -> Reading
 
     columns = statistics_of(rows, sorted(set(map(fold, used.all))))
     for name, written in columns.items():
-        if is_overs(name, settings):
-            columns[name] = np.where(not_overs(written, settings), written, true_overs(written, settings))
+        if unit := settings.vocabulary.unit_of(name):
+            columns[name] = np.where(unit.are_invalid(written), written, unit.as_decimals(written))
     figures = {"match": rows["match"], "player_id": keys.cast(TEXT), "player": rows["player"], "team": rows["team"]}
     figures |= {figure_column(name): values for name, values in columns.items()}
 
@@ -78,55 +76,55 @@ class _Versions:
     """Gives each match the digests of its own rows."""
 
     def __init__(self, rows: pa.Table, identities: pa.Array, columns: dict[str, Floats], played: Mask) -> None:
-        self._identities, self._played = identities, played
+        self._players, self._played = _as_objects(identities), played
+        self._texts = [_as_objects(rows[name].combine_chunks()) for name in ("player_id", "player", "team")]
         # Seven digits, so that a figure which a spreadsheet has shortened in saving is the same figure.
         with np.errstate(over="ignore"):
             self._in_use = np.array(list(columns.values()), np.float32).reshape(len(columns), len(rows)).T.copy()
-        self._half = np.where(
-            played, each_distinct(identities, lambda one: zlib.crc32(one.encode()) % 2, pa.int8()), -1
-        )
+        who = each_distinct(identities, lambda one: zlib.crc32(one.encode()), pa.int64()).to_numpy()
+        figures = np.array([zlib.crc32(line) for line in self._in_use], np.int64) % 255 + 1
+        self._outline = (who & ~0xFF | figures * played).astype(">u4")  # as `corrections` reads it
+        self._halves = [played & (who % 2 == half) for half in (0, 1)]
         lists, headers = rows["statistics"].combine_chunks(), rows["headers"].combine_chunks()
         self._offsets, self._flat = lists.offsets.to_numpy(), lists.values.to_numpy()
         self._headers = [list(map(fold, lines.split("\n"))) for lines in headers.dictionary.to_pylist()]
         self._header_codes = headers.indices.to_numpy()
-        self._texts = [
-            (np.array([*text.dictionary.to_pylist(), None], object), text.indices.fill_null(-1).to_numpy())
-            for text in (rows[name].combine_chunks() for name in ("player_id", "player", "team"))
-        ]
 
     def complete(self, match: Match, rows: slice) -> Match:
-        match_id, day, players = bare_match_id(match.id), match.day.isoformat(), self._identities[rows].to_pylist()
-        in_use, played, (headers, stored) = self._in_use[rows], self._played[rows], self._statistics(rows)
-        texts = [spellings[codes[rows]].tolist() for spellings, codes in self._texts]
+        match_id, day, players = bare_match_id(match.id), match.day.isoformat(), self._players[rows].tolist()
+        in_use, (headers, stored) = self._in_use[rows], self._statistics(rows)
         play, whole_play = digest(players, in_use.tobytes()), digest(players, headers, stored.tobytes())
-        plays = list(self._halves(players, rows))
-        if not plays and _is_telling(stored, _TELLING_WHOLE):
-            plays = [play if _is_telling(in_use, _TELLING_WHOLE) else whole_play]
-        lines = [zlib.crc32(line) if did else None for line, did in zip(in_use, played, strict=True)]
+        plays = list(self._digests_of_halves(rows))
+        if not plays and _has_distinct(stored, _DISTINCT_IN_WHOLE):
+            plays = [play if _has_distinct(in_use, _DISTINCT_IN_WHOLE) else whole_play]
         return structs.replace(
             match,
             id=match_id,
-            digest=digest(match_id, day, texts, whole_play),
+            digest=digest(match_id, day, [texts[rows].tolist() for texts in self._texts], whole_play),
             figures_digest=digest(day, play),
             play_digests=tuple(one[:_PLAY_DIGEST_LENGTH] for one in plays),
-            outline=outline_of(players, lines),
-            placeholder=not played.any(),
+            outline=base64.b64encode(self._outline[rows]).decode(),
+            placeholder=not self._played[rows].any(),
         )
 
-    def _halves(self, players: Sequence[str], rows: slice) -> Iterator[str]:
+    def _digests_of_halves(self, rows: slice) -> Iterator[str]:
         """A copy with one row corrected still shares the half of the players that the row is not in."""
-        for half in (0, 1):
-            members = np.flatnonzero(self._half[rows] == half)
-            if _is_telling(figures := self._in_use[rows][members], _TELLING_HALF):
-                yield digest([players[at] for at in members.tolist()], figures.tobytes())
+        for half in self._halves:
+            if _has_distinct(figures := self._in_use[rows][half[rows]], _DISTINCT_IN_HALF):
+                yield digest(self._players[rows][half[rows]].tolist(), figures.tobytes())
 
-    def _statistics(self, rows: slice) -> tuple[Sequence[str], Floats]:
+    def _statistics(self, rows: slice) -> tuple[list[str], Floats]:
         """Columns that only the file's other matches fill are no part of this one."""
         values = self._flat[self._offsets[rows.start] : self._offsets[rows.stop]].reshape(rows.stop - rows.start, -1)
-        filled = np.flatnonzero(~np.isnan(values).all(axis=0))
-        headers = self._headers[self._header_codes[rows.start]]
-        return [headers[at] for at in filled.tolist()], values[:, filled]
+        filled = ~np.isnan(values).all(axis=0)
+        return list(compress(self._headers[self._header_codes[rows.start]], filled.tolist())), values[:, filled]
 
 
-def _is_telling(values: NDArray[np.floating[Any]], least: int) -> bool:
+def _as_objects(texts: pa.Array) -> NDArray[np.object_]:
+    """Rows with the same text share one string."""
+    encoded = texts.dictionary_encode()
+    return np.array([*encoded.dictionary.to_pylist(), None], object)[np.asarray(encoded.indices.fill_null(-1))]
+
+
+def _has_distinct(values: NDArray[np.floating[Any]], least: int) -> bool:
     return len(set(values[values > 0].tolist())) >= least

@@ -16,27 +16,26 @@ from eigenscout.ingest.sources import list_source
 from eigenscout.sheets.dates import read_dates
 from eigenscout.sheets.headers import why_no_statistic, words
 from eigenscout.sheets.keys import headed_as_names, joined
-from eigenscout.sheets.names import ID_HEADERS, NAME_HEADERS
+from eigenscout.sheets.names import NAME_HEADERS, TEAM_HEADERS
 from eigenscout.sheets.numbers import NumberReader, holds_text
 from eigenscout.sheets.reading import parse_sheet
 from eigenscout.sheets.samples import sample_column
 from eigenscout.sheets.sheet import AmbiguityError, Sheet, SheetColumn, listing
-from eigenscout.sheets.vocabulary import COMMON_WORDS_ONLY, Vocabulary
+from eigenscout.sheets.vocabulary import Vocabulary
 from eigenscout.sports.matchtable.dating import number_in
 from eigenscout.sports.matchtable.settings import UNKNOWN_DAY, MatchTableSettings
 from eigenscout.sports.matchtable.sport import MatchTables
 
-_PLAYER_IDS = (*ID_HEADERS, "athlete id", "person id", "gsis id", "element")
+_PLAYER_IDS = ("athlete id", "person id", "gsis id", "element")
 _FULL_NAMES = ("player display name", "display name", "full name", "athlete display name")
 _MATCHES = ("match id", "game id", "fixture id", "event id", "fixture", "match", "match no", "match number", "game")
 _ROUNDS = ("week", "round", "gameweek", "gw", "matchweek", "matchday")
 _SEASONS = ("season", "year")
-_TEAMS = ("team", "team name", "recent team", "team abbreviation", "tm", "club", "squad")
 _DATE = re.compile(r"((match|game|start|fixture) )?(date|datetime)( .+)?|kick ?off( time)?|game ?day|day")
 _FILES_TRIED = 20
 
 
-def draft_match_table(location: str, vocabulary: Vocabulary = COMMON_WORDS_ONLY) -> str:
+def draft_match_table(location: str, vocabulary: Vocabulary) -> str:
     """The TOML for a file, or for the largest fitting file of a folder or a zip."""
     refusals = []
     source = Source.model_validate({"path": location})
@@ -54,16 +53,12 @@ def draft_match_table(location: str, vocabulary: Vocabulary = COMMON_WORDS_ONLY)
                 return "\n".join(_lines(sheet)) + "\n"
             except InputError as error:
                 refusals.append(error)
-    raise (
-        refusals[0]
-        if refusals
-        else InputError(f"{source.name} holds no table of {sport.max_file_bytes:,} bytes or less.")
-    )
+    raise next(iter(refusals), InputError(f"{source.name} holds no table of {sport.max_file_bytes:,} bytes or less."))
 
 
 def _lines(sheet: Sheet) -> Iterator[str]:
     names = [full] if (full := sheet.find(*_FULL_NAMES)) else headed_as_names(sheet)
-    ids = sheet.find(*_PLAYER_IDS) or _plain_id(sheet, names)
+    ids = sheet.find(*sheet.vocabulary.id_headers, *_PLAYER_IDS) or _plain_id(sheet, names)
     dated, season, round_ = _date_column(sheet), sheet.find(*_SEASONS), sheet.find(*_ROUNDS)
     match = _match_key(sheet, dated, season, round_)
     if not (ids or names) or not (dated or round_):
@@ -76,7 +71,7 @@ def _lines(sheet: Sheet) -> Iterator[str]:
     yield f"player = {_value([ids] if ids else names)}"
     if ids and names:
         yield f"name = {_value(names)}"
-    if team := sheet.find(*_TEAMS):
+    if team := sheet.find(*TEAM_HEADERS):
         yield f"team = {_value([team])}"
     yield f"match = {_value(match)}"
     if dated:
@@ -112,12 +107,11 @@ def _match_key(
 ) -> list[SheetColumn]:
     """Small numbers start again each season. Without an id, one day's or one round's rows count as a match."""
     if column := sheet.find(*_MATCHES):
-        has_several_days = dated and len(set(zip(column.texts, dated.texts, strict=True))) > 1.5 * len(
-            set(column.texts)
-        )
-        is_numbered = all(len(text) < 4 for text in column.texts)
+        ids = set(column.texts)
+        has_several_days = dated and len(set(zip(column.texts, dated.texts, strict=True))) > 1.5 * len(ids)
+        is_numbered = all(len(text) < 4 for text in ids)
         return list(filter(None, [dated if has_several_days else season if is_numbered else None, column]))
-    return list(filter(None, [dated, sheet.find(*_TEAMS)] if dated else [season, round_]))
+    return list(filter(None, [dated, sheet.find(*TEAM_HEADERS)] if dated else [season, round_]))
 
 
 def _rounds(round_: SheetColumn, season: SheetColumn | None) -> Iterator[str]:

@@ -12,7 +12,7 @@ from eigenscout.core.section import suggestion
 from eigenscout.errors import ConfigError
 from eigenscout.sheets.cells import Floats
 from eigenscout.sheets.names import fold
-from eigenscout.sports.matchtable.appearances import APPEARANCES, FIGURES, stored_headers
+from eigenscout.sports.matchtable.appearances import APPEARANCES, FIGURES
 from eigenscout.sports.matchtable.deriving import figure_column
 from eigenscout.sports.matchtable.settings import MatchTable
 
@@ -36,7 +36,8 @@ def load_figures(
         pa.default_memory_pool().release_unused()
     columns = {header: arrays[figure_column(header)] for header in headers}
     if empty := [header for header, values in columns.items() if np.isnan(values).all()]:
-        found = stored_headers(load(matches, APPEARANCES, ["headers"]))
+        written = load(matches, APPEARANCES, ["headers"])["headers"].unique().to_pylist()
+        found = {header for lines in written for header in lines.split("\n")}
         known = set(map(fold, (*found, *settings.optional)))
         if unknown := [header for header in empty if fold(header) not in known]:
             raise ConfigError(

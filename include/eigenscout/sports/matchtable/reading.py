@@ -1,7 +1,7 @@
 """Read files of match statistics. A fault keeps its own match out, and the file's other matches go on."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 import pyarrow as pa
 
@@ -15,18 +15,22 @@ from eigenscout.sports.matchtable.deriving import derive
 from eigenscout.sports.matchtable.match_file import MatchFile
 from eigenscout.sports.matchtable.settings import MatchTable, UsedColumns
 
+_SEGMENT_ROWS = 250_000  # bounds the memory that reading takes
+
 
 def read_files(
     files: Iterable[tuple[str, bytes]], settings: MatchTable, used: UsedColumns, fixtures: Fixtures | None
-) -> Reading:
+) -> Iterator[Reading]:
     matches: list[Match] = []
     rejections: list[Rejection] = []
-    tables = [SCHEMA.empty_table()]
+    tables, held = [SCHEMA.empty_table()], 0
     passed_over: dict[str, list[str]] = defaultdict(list)  # the files' names, by reason
     expected = (*settings.player, *settings.match, *filter(None, [settings.date]))
     for name, content in files:
         try:
-            sheet = parse_sheet(content, name, worksheet=settings.worksheet, expected=expected)
+            sheet = parse_sheet(
+                content, name, worksheet=settings.worksheet, expected=expected, vocabulary=settings.vocabulary
+            )
             if reason := _why_skipped(sheet, settings, used):
                 passed_over[reason].append(name)
                 continue
@@ -39,8 +43,11 @@ def read_files(
         matches += found
         rejections += file.rejections()
         tables.append(rows)
+        if (held := held + len(rows)) >= _SEGMENT_ROWS:
+            yield derive(Reading(matches, {APPEARANCES: pa.concat_tables(tables)}, ()), settings, used)
+            matches, tables, held = [], tables[:1], 0
     skipped = [f"Passed over {listing(names, 3)}: {reason}." for reason, names in passed_over.items()]
-    return derive(Reading(matches, {APPEARANCES: pa.concat_tables(tables)}, rejections, skipped), settings, used)
+    yield derive(Reading(matches, {APPEARANCES: pa.concat_tables(tables)}, rejections, skipped), settings, used)
 
 
 def _why_skipped(sheet: Sheet, settings: MatchTable, used: UsedColumns) -> str | None:

@@ -126,7 +126,7 @@ class MatchTableSettings(Settings):
     @model_validator(mode="before")
     @classmethod
     def _exclude_only_what_is_asked(cls, values: Any) -> Any:
-        """Cricket's default does not apply here, and an id is known without its leading zeros."""
+        """The default list of excluded matches does not apply here, and an id is known without its leading zeros."""
         if not (isinstance(values, dict) and values.get("match_table")):
             return values
         given = values.get("exclude_matches", ())

@@ -13,6 +13,7 @@ from eigenscout.core.check import Check, between
 from eigenscout.core.digest import digest
 from eigenscout.core.files import Needs, SourceFile
 from eigenscout.core.section import suggestion
+from eigenscout.core.sport import Statistics
 from eigenscout.errors import InputError
 from eigenscout.sheets.limits import LIMITS
 from eigenscout.sheets.names import fold
@@ -61,9 +62,7 @@ class MatchTables:
 
     @property
     def derivation_rules(self) -> str:
-        return digest(
-            __version__, self._used, self._settings.overs, self._settings.balls_per_over, self._settings.by_name
-        )
+        return digest(__version__, self._used, self._settings.vocabulary.units, self._settings.by_name)
 
     @property
     def checks(self) -> Mapping[str, Sequence[Check]]:
@@ -107,7 +106,7 @@ class MatchTables:
         settings, fixtures = self._settings, None
         if settings.matches:
             fixtures = read_fixtures(parse_sheet(self._fixtures_file, display(settings.matches)), settings)
-        yield read_files(((file.name, file.read()) for file in files), settings, self._used, fixtures)
+        yield from read_files(((file.name, file.read()) for file in files), settings, self._used, fixtures)
 
     def rederive(self, stored: Reading) -> Reading:
         from eigenscout.sports.matchtable.deriving import derive
@@ -152,6 +151,9 @@ class MatchTables:
 
     def cohorts(self, matches: Sequence[Match], day: date) -> dict[str, Cohort]:
         return {}
+
+    def statistics(self, matches: Sequence[Match], load: RowLoader) -> Statistics:
+        return Statistics(lambda model, cohort: self.timeline(model, cohort, matches, load), lambda day: {})
 
     def timeline(self, model: str, cohort: Cohort, matches: Sequence[Match], load: RowLoader) -> Timeline:
         from eigenscout.sports.matchtable.figures import load_figures

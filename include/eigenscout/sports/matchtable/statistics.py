@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 
 import numpy as np
@@ -11,12 +11,11 @@ from eigenscout.errors import InputError
 from eigenscout.sheets.headers import is_counter
 from eigenscout.sheets.names import fold
 from eigenscout.sheets.numbers import NumberReader, Numbers
-from eigenscout.sheets.overs import is_overs, not_overs, overs_complaint
 from eigenscout.sheets.sheet import Sheet, SheetColumn
 from eigenscout.sports.matchtable.settings import MatchTable, UsedColumns
 
 
-class Statistics:
+class FileStatistics:
     """Every column with numbers, used or not, so that a new formula does not need the files again."""
 
     def __init__(self, sheet: Sheet, settings: MatchTable, used: UsedColumns, keys: Collection[SheetColumn]) -> None:
@@ -35,29 +34,29 @@ class Statistics:
         self.values = np.array([numbers.values for numbers in columns.values()]).reshape(-1, len(sheet.rows)).T
         self.used = dict.fromkeys(map(fold, used.all), np.full(len(sheet.rows), np.nan))
         self.used |= {fold(column.name): columns[column].values for column in needed}
-        # By row: the first bad cell in a column that a model uses, and every other bad cell.
-        self.faults: dict[int, str] = {}
-        self.slips: dict[int, list[str]] = defaultdict(list)
-        for at, bad in self._bad_cells(columns, needed).items():
-            for column in bad:
-                if column in needed:
-                    self.faults.setdefault(at, f"{reader.complaint(column, at)}. Correct it, or add it to `missing`")
-                else:
-                    self.slips[at].append(reader.complaint(column, at))
+        self.faults: dict[int, str] = {}  # by row, the first bad cell in a column that a model uses
+        self.ignored: list[tuple[int, str]] = []  # the bad cells of other columns, with their rows
+        for at, column in self._bad_cells(columns, needed):
+            complaint = f"{sheet.quote(column, at)} is not a number"
+            if column in needed:
+                self.faults.setdefault(at, f"{complaint}. Correct it, or add it to `missing`")
+            else:
+                self.ignored.append((at, complaint))
         for column, numbers in columns.items():
-            if column in needed and is_overs(column.name, settings):
-                for at in np.flatnonzero(not_overs(numbers.values, settings)).tolist():
-                    self.faults.setdefault(at, overs_complaint(sheet.place(column, at), numbers.values[at]))
+            if column in needed and (unit := sheet.vocabulary.unit_of(column.name)):
+                for at in np.flatnonzero(unit.are_invalid(numbers.values)).tolist():
+                    self.faults.setdefault(at, f"{sheet.place(column, at)}: {numbers.values[at]:g} {unit.complaint}")
 
     def _bad_cells(
         self, columns: dict[SheetColumn, Numbers], needed: Collection[SheetColumn]
-    ) -> dict[int, list[SheetColumn]]:
+    ) -> Iterator[tuple[int, SheetColumn]]:
         """The same words across a row without figures, such as "Personal reasons", say why a player was absent."""
-        bad = defaultdict(list)
+        by_row: dict[int, dict[SheetColumn, str]] = defaultdict(dict)
         for column, numbers in columns.items():
-            for at in numbers.bad if column in needed or not numbers.are_the_exception else ():
-                bad[at].append(column)
-        for at in [at for at in bad if all(np.isnan(values[at]) for values in self.used.values())]:
-            counts = Counter(column.texts[at] for column in bad[at])
-            bad[at] = [one for one in bad[at] if counts[one.texts[at]] < 2 or re.search(r"\d", one.texts[at])]
-        return bad
+            for at in numbers.bad if column in needed or not numbers.is_text else ():
+                by_row[at][column] = column.texts[at]
+        for at, cells in sorted(by_row.items()):
+            counts, has_figures = Counter(cells.values()), not all(np.isnan(one[at]) for one in self.used.values())
+            for column, text in cells.items():
+                if has_figures or counts[text] == 1 or re.search(r"\d", text):
+                    yield at, column

@@ -8,14 +8,13 @@ from functools import cache, reduce
 
 import numpy as np
 import pyarrow as pa
-from numpy.typing import NDArray
 
 from eigenscout.core.features import Convention, Feature, FeatureTable, FittedRows
 from eigenscout.core.matches import Finding, Match
+from eigenscout.core.table import SAMPLE
 from eigenscout.errors import TooLittleDataError
-from eigenscout.sheets.cells import Floats
-from eigenscout.sheets.missing import fill_with_means
-from eigenscout.sheets.overs import is_overs
+from eigenscout.sheets.cells import Floats, Mask
+from eigenscout.sheets.missing import count_gaps, fill_with_means
 from eigenscout.sheets.samples import whole_samples
 from eigenscout.sheets.sheet import listing
 from eigenscout.sports.matchtable.figures import StoredFigures
@@ -29,9 +28,9 @@ class _Figures:
     """Of the players who appear in a window, and the features that some fitted player has."""
 
     rows: slice
-    present: NDArray[np.bool_]
+    present: Mask
     sample: Floats
-    fitted: NDArray[np.bool_]
+    fitted: Mask
     features: tuple[str, ...]
     raw: Floats
 
@@ -50,15 +49,10 @@ class TableTimeline:
         self._first_rows = stored.first_rows
         self._players, self._shown = Players(stored.players, settings.renamed), stored.players
         self._columns = stored.columns
-        plain = {name: values for name, values in self._columns.items() if not is_overs(name, settings)}
+        plain = {name: values for name, values in self._columns.items() if not settings.vocabulary.unit_of(name)}
         self._percentages = Percentages(plain, matches, self._first_rows)
         self._with_gaps = frozenset(name for name, values in self._columns.items() if np.isnan(values).any())
-        if model.sample:
-            self._sample = self._columns[model.sample]
-            if model.sample in self._with_gaps:
-                self._sample = np.nan_to_num(self._sample)
-        else:  # a match counts for those who have a figure in it
-            self._sample = np.any([~np.isnan(values) for values in self._columns.values()], axis=0).astype(np.float64)
+        self._has_figure = reduce(np.logical_or, (~np.isnan(values) for values in self._columns.values()))
 
     def window_start(self, day: date) -> date:
         """The window ends on the last match day, so a day without matches changes nothing."""
@@ -91,7 +85,7 @@ class TableTimeline:
                 "player_id": self._players.ids.filter(figures.present),
                 "player": shown["player"].cast(pa.string()),
                 "team": shown["team"].cast(pa.string()),
-                "balls": whole_samples(figures.sample),
+                SAMPLE: whole_samples(figures.sample),
                 "fitted": figures.fitted,
             }
         )
@@ -115,7 +109,7 @@ class TableTimeline:
         player = self._players.of_row[rows]
         present = np.bincount(player, minlength=len(self._players.ids)) > 0
 
-        def total(values: Floats) -> Floats:
+        def total(values: Floats | Mask) -> Floats:
             return np.bincount(player, values, len(present))[present].astype(np.float64)
 
         @cache  # many features share a denominator
@@ -133,7 +127,10 @@ class TableTimeline:
             above, below = total_of(formula.sum + formula.mean, needing), total_of(formula.per, needing)
             divisor = below if formula.per or formula.mean else 1
             np.divide(formula.scale * above, divisor, out=raw[:, at], where=below != 0)
-        sample = total(self._sample[rows])
+        if name := self._model.sample:
+            sample = total_of((name,), self._with_gaps & {name})
+        else:  # a match counts for those who have a figure in it
+            sample = total(self._has_figure[rows])
         fitted = (sample >= self._model.min_sample) & ~np.isnan(raw).all(axis=1)
         defined = np.isfinite(raw[fitted]).sum(axis=0) > 0
         features = tuple(name for name, keep in zip(self._model.features, defined, strict=True) if keep)
@@ -142,19 +139,14 @@ class TableTimeline:
     def _findings(self, figures: _Figures) -> Iterator[Finding]:
         if undefined := [name for name in self._model.features if name not in figures.features]:
             yield Finding("column_left_out", f"Left out (no fitted player has a figure): {listing(undefined, 50)}.")
-        in_overs = [name for name in self._columns if is_overs(name, self._settings)]
-        if in_overs := [name for name in in_overs if np.any(self._columns[name][figures.rows] % 1 > 0)]:
-            yield Finding("overs", f"Read as overs, so that 3.5 is three overs and five balls: {listing(in_overs)}.")
-        cells = {
-            name: np.isnan(values[figures.rows]).sum()
-            for name, values in self._columns.items()
-            if name in self._with_gaps
-        }
-        if counts := [f"{name} ({count:,})" for name, count in cells.items() if count]:
-            yield Finding("missing_cells", f"Missing cells, whose rows do not count for them: {listing(counts, 20)}.")
-        gaps = zip(figures.features, np.isnan(figures.raw).sum(axis=0), strict=True)
-        if counts := [f"{name} ({count:,})" for name, count in gaps if count]:
-            yield Finding("missing_values", f"Players with no figure, given the fitted mean: {listing(counts, 20)}.")
+        columns = {name: values[figures.rows] for name, values in self._columns.items()}
+        for unit in self._settings.vocabulary.units:
+            if names := [name for name in columns if unit.is_header(name) and np.any(columns[name] % 1 > 0)]:
+                yield Finding(unit.name, f"Read as {unit.name}, so that {unit.example}: {listing(names)}.")
+        if gaps := count_gaps((name, columns[name]) for name in columns if name in self._with_gaps):
+            yield Finding("missing_cells", f"Missing cells, whose rows do not count for them: {gaps}.")
+        if gaps := count_gaps(zip(figures.features, figures.raw.T, strict=True)):
+            yield Finding("missing_values", f"Players with no figure, given the fitted mean: {gaps}.")
 
 
 def _feature(name: str, formula: Formula) -> Feature:
