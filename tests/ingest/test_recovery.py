@@ -5,9 +5,9 @@ import shutil
 import pytest
 
 from eigenscout.errors import StoreError
-from eigenscout.ingest.verify import verify_ingest
 from eigenscout.pipeline.ingest import ingest
 from eigenscout.pipeline.validate import validate
+from eigenscout.pipeline.verify import verify_ingest
 from eigenscout.simulation import write_zip
 from eigenscout.sports.cricket import scoring
 from eigenscout.sports.cricket.sport import Cricket

@@ -12,9 +12,9 @@ import pytest
 
 from eigenscout.errors import StoreError
 from eigenscout.ingest.ledger_file import read_ledger
-from eigenscout.ingest.verify import verify_ingest
-from eigenscout.pipeline.old_ledger import find_shortfall
+from eigenscout.pipeline.state import StoreState
 from eigenscout.pipeline.validate import validate
+from eigenscout.pipeline.verify import verify_ingest
 from eigenscout.publish.release import open_release
 from eigenscout.publish.rollback import rollback
 from eigenscout.simulation import simulate_league, write_zip
@@ -147,9 +147,9 @@ def test_a_format_1_ledger_that_lacks_only_a_correction_is_noticed(site):
     for match in ledger["sources"][0]["matches"].values():
         match[13] = match[13] if match[13] in ledger["segments"] else "earlier"
     files.write({"private/ledger.json": json.dumps(ledger).encode()})
-    assert find_shortfall(read_ledger(site.store)[0], site.store)
+    assert StoreState(site.store).newer_release()
 
 
 def test_a_segment_that_a_killed_run_left_in_format_1_does_not_stop_the_upgrade(site):
     install(site, 1).store.files.write({"private/segments/abandoned": b"half"})
-    assert not find_shortfall(read_ledger(site.store)[0], site.store)
+    assert not StoreState(site.store).newer_release()

@@ -1,189 +1,71 @@
-"""What a user should know of the ledger: what is kept out, and what counts against appearances."""
+"""What the ledger has to say for the `quality` table: what is kept out, and what is odd about the matches in use."""
 
-from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Collection, Iterator
+from datetime import date
+from typing import Literal, NamedTuple
 
 from eigenscout.core.matches import Finding, Match
-from eigenscout.ingest.entries import name_order
-from eigenscout.ingest.ledger import Ledger, SourceState, Version
-
-_MOST_SENTENCES = 5  # of one kind
+from eigenscout.ingest.ledger import Ledger, SourceState
 
 
-class KeptOut(NamedTuple):
-    """A file or a match in quarantine. `detail` gives the place, the cause and the remedy."""
-
+class QualityRow(NamedTuple):
     source: str
-    file: str
+    file: str | None
     match_id: str | None
     check: str
-    detail: str
+    detail: str  # the place, the cause and the remedy
+    outcome: Literal["quarantined", "noted"]
 
     def __str__(self) -> str:
-        match = f", match {self.match_id}" if self.match_id and self.match_id not in self.file else ""
-        return f"{self.file}{match}: {self.detail}"
+        place = self.file if self.file == self.source else f"{self.source}: {self.file}"
+        match = f", match {self.match_id}" if self.match_id and self.match_id not in (self.file or "") else ""
+        return f"{place}{match}: {self.detail}"
+
+    def content(self) -> tuple[str, ...]:
+        """What a release's id takes from it: nothing that depends on where the file lies."""
+        return (self.match_id or (self.file or "").rpartition("/")[2], self.check, self.detail, self.outcome)
 
 
-def kept_out(ledger: Ledger, excluded: Collection[str]) -> list[KeptOut]:
-    return [
-        KeptOut(source.name, one.file, one.match_id, one.check, one.detail)
+def kept_out(ledger: Ledger, excluded: Collection[str]) -> list[QualityRow]:
+    rows = [
+        QualityRow(source.name, one.file, one.match_id, one.check, one.detail, "quarantined")
         for source in ledger.sources
         for one in source.rejections()
         if one.match_id not in excluded
     ]
+    return sorted(rows, key=lambda row: (row.content(), row.source, row.file))
 
 
-def notes(ledger: Ledger) -> Iterator[tuple[SourceState, Match, Finding]]:
-    """What is odd about each match that counts, with the source that it counts from."""
-    sources = _sources(ledger)
-    for version, source in sources.items():
-        for note in (*version.match.notes, *version.notes, *ledger.notes.get(version.match.digest, ())):
-            yield source, version.match, note
-    for source, version, winner in _outranked(ledger):
-        if not version.listed or (version.match.file, version.match.id) == (winner.match.file, winner.match.id):
-            continue
-        if version.match.id != winner.match.id:
-            yield source, winner.match, Finding("same_match", _same_match(version.match, winner.match))
-        elif version.figures != winner.figures and sources[winner] is source:
-            detail = f"{winner.match.file} is used, and not the other version in {version.match.file}"
-            yield source, winner.match, Finding("two_versions", detail)
+def noted(ledger: Ledger, excluded: Collection[str]) -> list[tuple[date, QualityRow]]:
+    """Each finding once, with the day of its match."""
+    rows = {
+        (match.day, match.id, note.check, note.detail): QualityRow(
+            source.name, match.file, match.id, note.check, note.detail, "noted"
+        )
+        for source, match, note in _notes(ledger)
+        if match.id not in excluded
+    }
+    return [(key[0], row) for key, row in sorted(rows.items())]
 
 
-def warnings(ledger: Ledger) -> list[str]:
-    """What stays true until the user acts."""
-    sources = _sources(ledger)
-    twins, deleted, by_arrival, unread = [], defaultdict(list), defaultdict(list), set()
-    for source, version, winner in _outranked(ledger):
-        if not version.listed or source.key not in ledger.order or winner.match.id in ledger.excluded:
-            continue
-        if version.match.id != winner.match.id and sources[winner] is source and winner.listed:
-            twins.append(f"{_same_match(version.match, winner.match)}.")
-        elif version.figures != winner.figures and sources[winner].key not in ledger.order:
-            unread.add(sources[winner].key)
-        elif version.figures != winner.figures and not winner.listed and not version.match.placeholder:
-            place = version.match.file if sources[winner] is source else source.name
-            deleted[winner.match.file, place].append(version.match)
-        elif sources[winner] is source and _standing(version) == _standing(winner):
-            by_arrival[winner].append(version)
-    return [
-        *_few(twins),
-        *_few([_deleted_file(name, place, matches) for (name, place), matches in deleted.items()]),
-        *_few(_unlike_a_new_store(by_arrival)),
-        *_left_out_sources(ledger, unread),
-    ]
-
-
-def news(ledger: Ledger, arrived: Collection[str]) -> list[str]:
-    """What is worth saying once, of the run that has just been recorded. `arrived` holds its new and corrected ids."""
-    unused: dict[tuple[str, str], list[Match]] = defaultdict(list)
-    twins: dict[tuple[str, str], list[Match]] = defaultdict(list)
-    sources = _sources(ledger)
-    for source, version, winner in _outranked(ledger):
-        is_elsewhere = sources[winner] is not source
-        used = sources[winner].name if is_elsewhere else winner.match.file
-        if version.match.id != winner.match.id:
-            if is_elsewhere and ledger.generation in (version.saved, winner.saved):
-                twins[source.name, used].append(version.match)
-        elif version.saved == ledger.generation > winner.saved and version.figures != winner.figures:
-            unused[source.name if is_elsewhere else version.match.file, used].append(version.match)
-    repeated = [
-        f"{used} has the play of {name}'s {_named(matches)} under another id. Each match counts once, from {used}."
-        for (name, used), matches in twins.items()
-    ]
-    passed_over = [
-        f"{name} has other figures for {_named(matches)} than {used}, which still counts: "
-        "it has a higher revision, an earlier source or newer figures."
-        for (name, used), matches in unused.items()
-    ]
-    return [*_oddities(ledger, arrived), *_few(passed_over), *repeated]
-
-
-def _oddities(ledger: Ledger, arrived: Collection[str]) -> list[str]:
-    """A reader's notes tend to repeat through a file, so each kind is given once for it."""
-    compared: list[str] = []
-    read: dict[tuple[str, str], list[tuple[Match, Finding]]] = defaultdict(list)
-    for version in ledger.versions():
-        if version.counts and (match := version.match).id in arrived:
-            compared += [f"{match.file}: {one.detail}" for one in (*version.notes, *ledger.notes.get(match.digest, ()))]
-            for note in match.notes:
-                read[match.file, note.check].append((match, note))
-    repaired = [
-        f"{file}, {_named([match for match, _ in found])}: {found[0][1].detail}" for (file, _), found in read.items()
-    ]
-    return [*_few(compared), *_few(repaired)]
-
-
-def _sources(ledger: Ledger) -> dict[Version, SourceState]:
-    """The source of each version that counts."""
-    return {version: source for source in ledger.sources for version in source.versions if version.counts}
-
-
-def _outranked(ledger: Ledger) -> Iterator[tuple[SourceState, Version, Version]]:
-    """Each usable version that does not count, with its source and the version that does."""
-    outranked = [(source, one) for source in ledger.sources for one in source.versions if not one.counts and one.usable]
-    counting = ledger.counting() if outranked else {}
-    for source, version in outranked:
-        yield source, version, counting[ledger.twins.get(version.match.id, version.match.id)]
-
-
-def _same_match(copy: Match, counted: Match) -> str:
+def same_match(copy: Match, counted: Match) -> str:
     return (
         f"{copy.file} has match {copy.id} with the day and the play of {counted.id}, so the two count once. "
         "If they are two matches, correct the figures"
     )
 
 
-def _deleted_file(name: str, place: str, outranked: Sequence[Match]) -> str:
-    return (
-        f"{name} is gone or no longer has {_named(outranked)}, but its figures still count, and not those in "
-        f'{place}. To drop them, run `eigenscout forget "{name}"`.'
-    )
-
-
-def _standing(version: Version) -> tuple[str, int, bool]:
-    """Where this is equal within a source, only their arrival decides between two versions."""
-    return version.match.id, version.match.revision, version.match.placeholder
-
-
-def _unlike_a_new_store(rivals: Mapping[Version, Sequence[Version]]) -> list[str]:
-    """In a new store all files arrive together, so there the last name wins."""
-    differing = defaultdict(list)
-    for winner, others in rivals.items():
-        last = max(winner, *others, key=lambda version: name_order(version.match.file))
-        if last.figures != winner.figures:
-            differing[winner.match.file, last.match.file].append(winner.match)
-    return [
-        f"{used} counts for {_named(matches)} because its figures came later, but a new store would take those in "
-        f"{last}, whose name sorts last. To make the two agree, correct {last}, or rename {used} to sort after it."
-        for (used, last), matches in differing.items()
-    ]
-
-
-def _left_out_sources(ledger: Ledger, outranking: Collection[str]) -> Iterator[str]:
-    """An archive that has moved goes on holding its matches, so that the new one cannot withdraw them."""
-    left_out = [source for source in ledger.sources if source.key not in ledger.order]
-    listed = [source for source in ledger.sources if source.key in ledger.order] if left_out else []
-    elsewhere = {match_id for source in listed for match_id in source.matches}
-    for source in left_out:
-        held = source.matches
-        may_be_archive = source.full or not source.reading_rules  # format 1 did not record which sources are
-        if source.key in outranking or (may_be_archive and held & elsewhere):
-            alone = f", {len(held - elsewhere):,} of them in no source of the run" * bool(held - elsewhere)
-            effect = "some of its versions count" if source.key in outranking else "they cannot be withdrawn"
-            is_namesake = any(other is not source and other.name == source.name for other in ledger.sources)
-            yield (
-                f"{'An earlier ' * is_namesake}{source.name} is no longer read, but still holds {len(held):,} "
-                f"{'match' if len(held) == 1 else 'matches'}{alone}, and {effect}. "
-                f'If it has moved or is done with, run `eigenscout forget "{source.name}"`.'
-            )
-
-
-def _named(matches: Sequence[Match]) -> str:
-    ids = list(dict.fromkeys(match.id for match in matches))
-    return f"match {ids[0]}" + f" and {len(ids) - 1:,} more" * (len(ids) > 1)
-
-
-def _few(sentences: list[str]) -> list[str]:
-    more = len(sentences) - _MOST_SENTENCES
-    return sentences if more <= 1 else [*sentences[:_MOST_SENTENCES], f"There are {more:,} more of that kind."]
+def _notes(ledger: Ledger) -> Iterator[tuple[SourceState, Match, Finding]]:
+    for source in ledger.sources:
+        for version in source.versions:
+            if version.counts:
+                for note in version.match.notes + version.notes + ledger.notes.get(version.match.digest, ()):
+                    yield source, version.match, note
+    for source, version, winners_source, winner in ledger.outranked():
+        if not version.listed or (version.match.file, version.match.id) == (winner.match.file, winner.match.id):
+            continue
+        if version.match.id != winner.match.id:
+            yield source, winner.match, Finding("same_match", same_match(version.match, winner.match))
+        elif version.figures != winner.figures and winners_source is source:
+            detail = f"{winner.match.file} is used, and not the other version in {version.match.file}"
+            yield source, winner.match, Finding("two_versions", detail)

@@ -127,6 +127,14 @@ class Ledger(Struct):
     def counting(self) -> dict[str, Version]:
         return {version.match.id: version for version in self.versions() if version.counts}
 
+    def outranked(self) -> Iterator[tuple[SourceState, Version, SourceState, Version]]:
+        """Each usable version that does not count, and then the one that does, each after its source."""
+        losers = [(source, one) for source in self.sources for one in source.versions if not one.counts and one.usable]
+        sources = self.sources if losers else ()
+        winners = {one.match.id: (source, one) for source in sources for one in source.versions if one.counts}
+        for source, loser in losers:
+            yield source, loser, *winners[self.twins.get(loser.match.id, loser.match.id)]
+
     def changes_since(self, before: Mapping[str, Version]) -> Changes:
         """A match that now counts under another of its ids is corrected. One that was only read again is not."""
         after = self.counting()

@@ -1,7 +1,7 @@
 """Read and save the ledger. It alone says which matches a feed has brought, so it is never taken to be empty."""
 
 from contextlib import suppress
-from typing import NamedTuple
+from operator import attrgetter
 
 import msgspec
 
@@ -10,11 +10,6 @@ from eigenscout.ingest import format_1
 from eigenscout.ingest.ledger import Ledger
 from eigenscout.store.mirrored import RECOVERY, MirroredDocument
 from eigenscout.store.store import LEDGER, POINTER, SEGMENTS, Store
-
-
-class SavedLedger(NamedTuple):
-    ledger: Ledger
-    version: str | None  # of the file that holds it
 
 
 def read_ledger(store: Store) -> tuple[Ledger, MirroredDocument[Ledger]]:
@@ -44,6 +39,8 @@ def save_ledger(ledger: Ledger, file: MirroredDocument[Ledger], store: Store) ->
     in_use = {version.match.segment for version in ledger.versions()}
     unused = [f"{SEGMENTS}/{name}" for name in ledger.segments.keys() - in_use]
     ledger.segments = {name: segment for name, segment in ledger.segments.items() if name in in_use}
+    for source in ledger.sources:  # so that the next run's sorts by day find their work nearly done
+        source.versions.sort(key=attrgetter("match.day", "match.id"))
     file.save(ledger)
     store.files.delete(unused)
     store.sweep(in_use)

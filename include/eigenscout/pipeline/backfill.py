@@ -53,25 +53,24 @@ def backfill(
     progress: Progress = silent,
 ) -> Backfill:
     """Give what `run` gives for each date from `start` to `end`. Pass the result's days to `check_complete`."""
-    check_range(start, end)
+    _check_range(start, end)
     changes = validate(config, accept_withdrawals=accept_withdrawals, progress=progress)
     inputs = RunInputs(config, change_cohort)
     done, due = _set_aside_done(inputs, _match_days(inputs, start, end))
     results = sorted([*done, *_publish_in_pool(inputs, due, progress, "Backfilling")], key=lambda result: result.day)
-    catalog = read_catalog(inputs.store)[0]
-    outdated = inputs.admitted.outdated(catalog, inputs.settings_id)
-    reasons, location = inputs.admitted.not_rebuilt(catalog, outdated), inputs.store.location(HISTORY)
+    outdated = inputs.admitted.outdated(inputs.catalog, inputs.settings_id)
+    reasons, location = inputs.admitted.not_rebuilt(inputs.catalog, outdated), inputs.store.location(HISTORY)
     return Backfill(changes, tuple(results), tuple(outdated), reasons, location)
 
 
-def check_range(start: date, end: date) -> None:
+def _check_range(start: date, end: date) -> None:
     if start > end:
         raise ConfigError(f"The backfill would start on {start}, after its end on {end}. Swap the dates.")
 
 
 def match_days(config: Config, start: date, end: date) -> list[date]:
     """The as-of dates that runs from `start` to `end` would publish, oldest first."""
-    check_range(start, end)
+    _check_range(start, end)
     return _match_days(RunInputs(config), start, end)
 
 
@@ -102,7 +101,7 @@ def republish_outdated(inputs: RunInputs, before: date, progress: Progress = sil
     Each batch is committed as it is built, so a later run carries on where this one is cut short. A date that cannot
     be rebuilt keeps its files, and is not tried again until its matches, the settings or the expectations change.
     """
-    catalog, matches = read_catalog(inputs.store)[0], inputs.admitted.digests
+    catalog, matches = inputs.catalog, inputs.admitted.digests
     if catalog.settings_id != inputs.settings_id:
         return []  # another run has since published with newer settings
     keys = {
@@ -116,6 +115,7 @@ def republish_outdated(inputs: RunInputs, before: date, progress: Progress = sil
     if failures := {one.day: FailedRebuild(keys[one.day], one.problem) for one in results if one.problem}:
         with publish_transaction(inputs.store) as transaction:
             transaction.catalog.failed_rebuilds |= failures
+        inputs.catalog = transaction.catalog
     return sorted(result.day for result in results if result.release_id)
 
 
@@ -157,6 +157,7 @@ def _publish_in_pool(inputs: RunInputs, days: Sequence[date], progress: Progress
         for result in chain(_publish(inputs, own), (one for share in as_completed(shares) for one in share.result())):
             results.append(result)
             progress(step, len(results), len(days))
+    inputs.catalog = read_catalog(inputs.store)[0]  # with what the other processes have committed
     return results
 
 

@@ -1,18 +1,18 @@
 """The last step of publishing: decide what releases change in `published/`, given what other runs have done."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
 
 from eigenscout.errors import PinnedError
+from eigenscout.ingest.findings import QualityRow
 from eigenscout.pipeline.plan import ReleasePlan, RunInputs, check_cohorts
 from eigenscout.publish.catalog import Catalog
-from eigenscout.publish.quality import QualityRow
-from eigenscout.publish.release import Release, ReleaseFiles, find_release, stored_files
+from eigenscout.publish.release import Release, ReleaseFiles, stored_files
 from eigenscout.publish.transaction import PublishTransaction, publish_transaction
 from eigenscout.store import Store
 from eigenscout.store.files import OvertakenError
-from eigenscout.store.store import LEDGER, RELEASES
+from eigenscout.store.store import RELEASES
 
 
 @dataclass(frozen=True)
@@ -41,43 +41,43 @@ def commit(
         _check_not_overtaken(inputs, catalog)
         for plan in releases:
             check_cohorts(plan, catalog)
-        stored = {plan: files for plan, built in releases.items() if (files := _as_stored(store, built))}
+        files = {plan: _as_stored(store, catalog, given) for plan, given in releases.items()}
         # A backfill's early days would be pruned at once, so they go straight into history.
         wanted = transaction.retained(keep, entries, spare=spare) | {
             entry.release_id for entry in entries[:1] if _is_latest(inputs, entry.as_of, catalog)
         }
-        new = {plan.entry: files for plan, files in releases.items() if plan not in stored}
-        transaction.write_releases({entry: files for entry, files in new.items() if entry.release_id in wanted})
-        outcomes = {
-            plan.entry.as_of: _place(transaction, plan, stored.get(plan, files), built=plan not in stored)
-            for plan, files in releases.items()
-        }
+        transaction.write_releases(
+            {plan.entry: one for plan, one in files.items() if not one.is_stored and plan.entry.release_id in wanted}
+        )
+        outcomes = {plan.entry.as_of: _place(transaction, plan, one) for plan, one in files.items()}
         transaction.mend_history()
         if not catalog.unconfirmed:
             _drop_withdrawn(inputs, transaction)
             transaction.prune(transaction.retained(keep, entries, spare=spare))
         catalog.unconfirmed, catalog.ledger_generation = False, inputs.ledger.generation
+    inputs.catalog = catalog
     return outcomes
 
 
-def _as_stored(store: Store, files: ReleaseFiles) -> ReleaseFiles | None:
+def _as_stored(store: Store, catalog: Catalog, files: ReleaseFiles) -> ReleaseFiles:
     """A whole release is never rewritten, although another processor may have given it other last digits."""
-    release = find_release(store, files.manifest.release_id)
-    if release and release.manifest == files.manifest:
-        return None if release.differing_files() else files
-    return stored_files(store, files.manifest.release_id)
+    listed = catalog.releases.get(files.manifest.release_id)
+    if not (listed and listed.whole):
+        return replace(files, is_stored=False)  # another run may have pruned it since it was read
+    return files if files.is_stored else stored_files(store, listed.release_id) or files
 
 
-def _place(
-    transaction: PublishTransaction, plan: ReleasePlan, files: ReleaseFiles, *, built: bool
-) -> Outcome | PinnedError:
+def _place(transaction: PublishTransaction, plan: ReleasePlan, files: ReleaseFiles) -> Outcome | PinnedError:
     inputs, entry, catalog = plan.inputs, plan.entry, transaction.catalog
     before, is_latest = catalog.current, _is_latest(inputs, entry.as_of, catalog)
     if not is_latest:
         transaction.enter_in_history(entry, files)
         catalog.cohorts = plan.cohorts | catalog.cohorts
     elif catalog.pinned in (None, entry.release_id):
-        transaction.make_current(entry, files)
+        if entry == before and files.is_stored:  # the transaction has begun by checking the pointer and the copies
+            transaction.enter_in_history(entry, files)
+        else:
+            transaction.make_current(entry, files)
         catalog.cohorts |= plan.cohorts
         catalog.settings_id, catalog.excluded = inputs.settings_id, inputs.config.exclude_matches
     else:
@@ -87,7 +87,7 @@ def _place(
         )
     return Outcome(
         Release(files.manifest, inputs.store.files, f"{RELEASES}/{entry.release_id}/", inputs.store),
-        built=built,
+        built=not files.is_stored,
         is_current=is_latest,
         became_current=is_latest and (not before or before.release_id != entry.release_id),
         excluded=inputs.admitted.excluded,
@@ -113,5 +113,5 @@ def _drop_withdrawn(inputs: RunInputs, transaction: PublishTransaction) -> None:
 def _check_not_overtaken(inputs: RunInputs, catalog: Catalog) -> None:
     """Newer matches, or a newer players table or sheet, may have been published while these releases were built."""
     other_settings = catalog.settings_id not in (inputs.catalog.settings_id, inputs.settings_id)
-    if other_settings or inputs.store.files.version(LEDGER) != inputs.ledger_version:
+    if other_settings or inputs.state.is_overtaken():
         raise OvertakenError("Other runs kept changing the store while this release was built. Run again.")

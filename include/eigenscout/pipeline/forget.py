@@ -4,10 +4,10 @@ from eigenscout.config import parse_config
 from eigenscout.errors import InputError, StoreError
 from eigenscout.ingest.guards import MOST_WITHDRAWALS
 from eigenscout.ingest.ledger import Changes, Ledger, SourceState
-from eigenscout.ingest.ledger_file import read_ledger, save_ledger
+from eigenscout.ingest.ledger_file import save_ledger
 from eigenscout.ingest.rule import Rule
 from eigenscout.ingest.source_keys import source_key
-from eigenscout.pipeline.old_ledger import find_shortfall
+from eigenscout.pipeline.state import StoreState
 from eigenscout.store import Store
 from eigenscout.system.locations import display
 
@@ -16,13 +16,13 @@ def forget(store: Store, location: str, *, accept_withdrawals: bool = False) -> 
     """`location` is a source's path, URL or bare name, or the name of a file that a source has lost."""
     store.require()
     with store.lock("ingest"):
-        ledger, file = read_ledger(store)
-        if shortfall := find_shortfall(ledger, store):  # which saving it would hide
+        state = StoreState(store)
+        if release := state.newer_release():  # which saving it would hide
             raise StoreError(
-                f"The ledger of {store} is older than the release {shortfall.release.release_id}. "
+                f"The ledger of {store} is older than the release {release.release_id}. "
                 "Nothing was changed. Run `eigenscout run` first."
             )
-        before = ledger.counting()
+        ledger, before = state.ledger, state.ledger.counting()
         if source := _find_source(ledger, location):
             ledger.sources.remove(source)
         else:
@@ -37,7 +37,7 @@ def forget(store: Store, location: str, *, accept_withdrawals: bool = False) -> 
                 "Nothing was changed. To withdraw them, add --accept-withdrawals."
             )
         ledger.record(changes)
-        save_ledger(ledger, file, store)
+        save_ledger(ledger, state.ledger_file, store)
     return changes
 
 

@@ -12,17 +12,16 @@ from eigenscout.config import Config
 from eigenscout.core.cohort import Cohort
 from eigenscout.core.digest import digest
 from eigenscout.errors import ConfigError, TooLittleDataError, ValidationError
+from eigenscout.ingest.findings import QualityRow, kept_out, noted
 from eigenscout.ingest.guards import describe
-from eigenscout.ingest.ledger_file import SavedLedger, read_ledger
 from eigenscout.pipeline.admitted import AdmittedMatches
-from eigenscout.publish.catalog import Catalog, ReleaseEntry, read_catalog
+from eigenscout.pipeline.state import StoreState
+from eigenscout.publish.catalog import Catalog, ReleaseEntry
 from eigenscout.publish.manifest import Inputs, Manifest
-from eigenscout.publish.quality import QualityRow, noted, quarantined
 from eigenscout.publish.release import find_release
 from eigenscout.sheets.settings import SheetModel
 from eigenscout.sports.registry import sport_of
 from eigenscout.store import Store
-from eigenscout.store.store import LEDGER
 
 if TYPE_CHECKING:
     from eigenscout.core.features import FeatureTable
@@ -35,11 +34,12 @@ DAY_ERRORS = (TooLittleDataError, ValidationError, ConfigError)
 class RunInputs:
     """All that releases are made from, as it stood at one moment: the config, its side inputs and the matches."""
 
-    def __init__(self, config: Config, change_cohort: bool = False, saved: SavedLedger | None = None) -> None:
-        self.config, self.change_cohort = config, change_cohort
-        self.store = Store(config.store, config.storage_options)
-        self.sport = sport_of(config)
-        self.catalog = read_catalog(self.store)[0]  # before the side inputs, so that they are no older than it
+    def __init__(self, config: Config, change_cohort: bool = False, saved: StoreState | None = None) -> None:
+        self.config, self.change_cohort, self.sport = config, change_cohort, sport_of(config)
+        # The state comes before the side inputs, so that they are no older than the catalog.
+        self.state = saved or StoreState(Store(config.store, config.storage_options))
+        self.store, self.ledger = self.state.store, self.state.ledger
+        self.catalog = self.state.catalog  # which this run's own commits keep up to date
         self.sheets = _read_sheets(config)
         self.has_matches = len(self.sheets) < len(config.models)
         self.side_inputs = self.sport.side_inputs() | {f"sheet:{n}": table.digest for n, table in self.sheets.items()}
@@ -48,19 +48,17 @@ class RunInputs:
         scoring = self.sport.derivation_rules if self.has_matches else ""
         self.settings_id = digest(__version__, scoring, list(self.settings.items()), self.side_inputs)
         self.expectations = [rule.model_dump(mode="json") for rule in config.expectations]
-        if not saved or saved.version != self.store.files.version(LEDGER):
-            ledger, file = read_ledger(self.store)
-            saved = SavedLedger(ledger, file.version)
-        self.ledger, self.ledger_version = saved
         self.admitted = AdmittedMatches(self.ledger, config.exclude_matches)
-        self.quarantined = quarantined(self.ledger, config.exclude_matches)
-        self.notes = noted(self.ledger, self.admitted.matches)
+        self.quarantined = kept_out(self.ledger, config.exclude_matches)
+        self.notes = noted(self.ledger, config.exclude_matches)
 
     @cached_property
     def forgotten(self) -> list[str]:
         """The side tables, such as `players`, that the current release was made with and this run lacks."""
-        release = find_release(self.store, self.catalog.current.release_id) if self.catalog.current else None
-        used = release.manifest.inputs.digests if release and self.has_matches else {}
+        current = self.catalog.current
+        if not current or current.settings_id == self.settings_id or not self.has_matches:
+            return []
+        used = release.manifest.inputs.digests if (release := find_release(self.store, current.release_id)) else {}
         return [name for name in used if name not in ("matches", *self.side_inputs) and not name.startswith("sheet:")]
 
 

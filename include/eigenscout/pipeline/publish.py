@@ -10,14 +10,12 @@ from typing import TYPE_CHECKING
 from eigenscout.config import Config
 from eigenscout.core.progress import Progress, silent
 from eigenscout.errors import EigenscoutError
-from eigenscout.ingest.ledger_file import SavedLedger
 from eigenscout.pipeline.backfill import republish_outdated
 from eigenscout.pipeline.commit import Outcome
 from eigenscout.pipeline.days import publish_each
 from eigenscout.pipeline.plan import RunInputs
-from eigenscout.publish.catalog import read_catalog
+from eigenscout.pipeline.state import StoreState
 from eigenscout.publish.manifest import MANIFEST
-from eigenscout.store.store import LEDGER
 from eigenscout.system.locations import display
 
 if TYPE_CHECKING:
@@ -32,15 +30,16 @@ def publish(
     *,
     release_id: str = "",
     folder: str | None = None,
+    staged: StagedFits | None = None,
     change_cohort: bool = False,
     republish: bool = True,
-    saved: SavedLedger | None = None,
+    saved: StoreState | None = None,
     progress: Progress = silent,
 ) -> Outcome:
-    """Publish the fits in `folder` as `release_id`. Where they are missing or overtaken, fit afresh."""
+    """Publish the fits in `folder` as `release_id`, or those `staged` in memory. If they are overtaken, fit afresh."""
     inputs = RunInputs(config, change_cohort, saved)
     progress("Publishing", 0, 0)
-    staged = _read_staged(inputs, release_id, folder) if folder else None
+    staged = _read_staged(inputs, release_id, folder) if folder else staged
     [(_, outcome)] = publish_each(inputs, [day], staged, spare=True)
     if isinstance(outcome, EigenscoutError):
         raise outcome
@@ -48,15 +47,14 @@ def publish(
         inputs.store.files.delete_folder(folder)
     if not inputs.has_matches:
         return outcome
-    if inputs.store.files.version(LEDGER) != inputs.ledger_version:
+    if inputs.state.is_overtaken():
         inputs = RunInputs(config, inputs.change_cohort)
     republished = []
     # A sheet has no past, so only a backfill that is asked for may put today's sheet into earlier dates.
     if republish and outcome.is_current and not inputs.sheets:
         republished = republish_outdated(inputs, outcome.release.manifest.as_of, progress)
-    catalog = read_catalog(inputs.store)[0]
-    outdated = inputs.admitted.outdated(catalog, inputs.settings_id)
-    reasons = inputs.admitted.not_rebuilt(catalog, outdated)
+    outdated = inputs.admitted.outdated(inputs.catalog, inputs.settings_id)
+    reasons = inputs.admitted.not_rebuilt(inputs.catalog, outdated)
     return replace(outcome, republished=tuple(republished), outdated=tuple(outdated), not_rebuilt=reasons)
 
 

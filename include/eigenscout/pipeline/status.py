@@ -1,16 +1,17 @@
 """The state of a store. It reads the state files and the current release, and no match."""
 
 from datetime import date, datetime
+from typing import Any
 
 from msgspec import Struct
 
-from eigenscout.ingest.findings import warnings
+from eigenscout.ingest.findings import kept_out
 from eigenscout.ingest.ledger import Changes
-from eigenscout.ingest.ledger_file import read_ledger
+from eigenscout.ingest.warnings import standing_warnings
 from eigenscout.models.summary import ModelSummary
 from eigenscout.pipeline.admitted import AdmittedMatches
-from eigenscout.publish.catalog import Pointer, read_catalog
-from eigenscout.publish.quality import quarantined
+from eigenscout.pipeline.state import StoreState
+from eigenscout.publish.catalog import Pointer
 from eigenscout.publish.release import find_release
 from eigenscout.publish.verify import verify_current, verify_history
 from eigenscout.store import Store
@@ -30,7 +31,7 @@ class Status(Struct, frozen=True):
     models: dict[str, ModelSummary]
     last_changes: Changes
     changed_at: datetime | None
-    quarantine: list[dict[str, str | None]]
+    quarantine: list[dict[str, Any]]  # the fields of each QualityRow
     history_days: int
     outdated: list[date]
     not_rebuilt: dict[date, str]  # why a run does not replace some of `outdated`
@@ -42,7 +43,8 @@ class Status(Struct, frozen=True):
 
 def status(store: Store, today: date) -> Status:
     store.require()
-    ledger, catalog = read_ledger(store)[0], read_catalog(store)[0]
+    state = StoreState(store)
+    ledger, catalog = state.ledger, state.catalog
     admitted, current = AdmittedMatches(ledger, catalog.excluded), catalog.current
     release = find_release(store, current.release_id) if current else None
     due = admitted.last_day(max(today, current.as_of) if current else today)
@@ -63,12 +65,12 @@ def status(store: Store, today: date) -> Status:
         models=release.manifest.models if release else {},
         last_changes=ledger.last_changes,
         changed_at=ledger.changed_at,
-        quarantine=[row._asdict() for row in quarantined(ledger, catalog.excluded)],
+        quarantine=[row._asdict() for row in kept_out(ledger, catalog.excluded)],
         history_days=len(catalog.history),
         outdated=outdated,
         not_rebuilt=admitted.not_rebuilt(catalog, outdated),
         damaged=damaged,
         failed_checks=release.manifest.warnings if release else [],
-        warnings=warnings(ledger),
+        warnings=standing_warnings(ledger),
         releases=[Pointer(one.release_id, one.as_of) for one in catalog.by_date()],
     )

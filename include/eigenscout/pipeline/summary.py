@@ -5,14 +5,13 @@ from datetime import date
 
 from eigenscout.core.problem import Problem
 from eigenscout.core.text import labelled, printable, shortened
-from eigenscout.ingest.findings import KeptOut
+from eigenscout.ingest.findings import QualityRow
 from eigenscout.ingest.ledger import Changes
 from eigenscout.models.summary import ModelSummary
 from eigenscout.pipeline.backfill import Backfill
 from eigenscout.pipeline.commit import Outcome
 from eigenscout.pipeline.status import Status
 from eigenscout.pipeline.validate import Admission
-from eigenscout.publish.quality import QualityRow
 from eigenscout.publish.release import Release
 from eigenscout.system.locations import display
 
@@ -100,7 +99,7 @@ def describe_status(state: Status) -> list[str]:
             f"{kind}: {shortened(ids, 8)}" for kind in changes.__struct_fields__ if (ids := getattr(changes, kind))
         ]
         lines += labelled("Changed", f"{state.changed_at:%Y-%m-%d %H:%M} UTC: {changes}", *lists)
-    kept_out = [_kept_out(row["source"], row["file"], row["match_id"], row["detail"]) for row in state.quarantine]
+    kept_out = [str(QualityRow(**row)) for row in state.quarantine]
     lines += labelled("Quarantine", *(kept_out or ["empty"]))
     lines += labelled("Warnings", *state.warnings)
     lines += labelled("Checks", *(f"not met: {one}" for one in state.failed_checks))
@@ -121,15 +120,8 @@ def describe_problems(problems: Sequence[Problem]) -> list[str]:
     return [*(printable(f"{one.path} {one.fault}. {one.remedy}") for one in problems), verdict]
 
 
-def _describe_kept_out(rows: Sequence[QualityRow | KeptOut]) -> list[str]:
-    lines = [_kept_out(row.source, row.file, row.match_id, row.detail) for row in rows]
-    return labelled("Quarantine", *_first(lines, "`eigenscout status` and the quality table", 10))
-
-
-def _kept_out(source: str | None, file: str | None, match_id: str | None, detail: str | None) -> str:
-    match = f", match {match_id}" if match_id and match_id not in (file or "") else ""
-    place = file if file == source else f"{source}: {file}"
-    return f"{place}{match}: {detail}"
+def _describe_kept_out(rows: Sequence[QualityRow]) -> list[str]:
+    return labelled("Quarantine", *_first(list(map(str, rows)), "`eigenscout status` and the quality table", 10))
 
 
 def _describe_outdated(days: Sequence[date], not_rebuilt: Mapping[date, str], *, pinned: bool = False) -> list[str]:

@@ -1,5 +1,7 @@
 """The `validate` task."""
 
+from collections.abc import Callable
+
 from msgspec.structs import asdict
 
 from eigenscout.config import Config
@@ -8,17 +10,18 @@ from eigenscout.core.progress import Progress, silent
 from eigenscout.core.sport import Sport
 from eigenscout.errors import StoreError
 from eigenscout.ingest.admit import Admitter
-from eigenscout.ingest.findings import KeptOut, kept_out, news, warnings
+from eigenscout.ingest.findings import QualityRow, kept_out
 from eigenscout.ingest.guards import check_quarantine
 from eigenscout.ingest.ledger import Changes, Ledger
-from eigenscout.ingest.ledger_file import SavedLedger, read_ledger, save_ledger
+from eigenscout.ingest.ledger_file import save_ledger
 from eigenscout.ingest.scan import Batch, discard, reading_rules, scan
 from eigenscout.ingest.segment_files import lost_segments, merge_small_segments, new_segments_undone
 from eigenscout.ingest.source_keys import follow_moves
 from eigenscout.ingest.staging import check_visible, claim
-from eigenscout.pipeline.old_ledger import find_shortfall
+from eigenscout.ingest.warnings import run_warnings, standing_warnings
+from eigenscout.pipeline.state import StoreState
 from eigenscout.sports.registry import sport_of
-from eigenscout.store.store import SEGMENTS, Store
+from eigenscout.store.store import LEDGER, SEGMENTS, Store
 from eigenscout.validation.expectations import check_tables_exist
 from eigenscout.validation.gate import load_great_expectations
 
@@ -26,8 +29,8 @@ from eigenscout.validation.gate import load_great_expectations
 class Admission(Changes, frozen=True):
     """What `validate` changed, and what its user should be told."""
 
-    kept_out: tuple[KeptOut, ...] = ()  # all that stands in quarantine
-    rejected: tuple[KeptOut, ...] = ()  # those of them that this run put there
+    kept_out: tuple[QualityRow, ...] = ()  # all that stands in quarantine
+    rejected: tuple[QualityRow, ...] = ()  # those of them that this run put there
     warnings: tuple[str, ...] = ()
     checks: tuple[CheckResult, ...] = ()  # this run's, passed and failed
 
@@ -40,21 +43,29 @@ def validate(
 
 
 def validate_and_keep(
-    config: Config, staged: str | None, accept_withdrawals: bool, progress: Progress
-) -> tuple[Admission, SavedLedger]:
-    """Also returns the ledger, which spares a process that goes on to publish from reading a large file again."""
+    config: Config,
+    staged: str | None,
+    accept_withdrawals: bool,
+    progress: Progress,
+    on_batch: Callable[[Batch], None] = lambda _: None,
+) -> tuple[Admission, StoreState]:
+    """Also returns the store's state, so that a process that goes on to publish need not read it again.
+
+    `on_batch` is told of the batch before it is validated.
+    """
     store, sport = Store(config.store, config.storage_options), sport_of(config)
     check_tables_exist(config.expectations, sport)
     if staged:
         check_visible(store, staged)
     with store.lock("ingest"):
-        ledger, file = read_ledger(store)
+        state = StoreState(store)
+        ledger, file = state.ledger, state.ledger_file
         _check_sport(ledger, sport, store)
-        if shortfall := find_shortfall(ledger, store):
-            ledger.generation = max(ledger.generation, shortfall.generation)
+        if newer := state.newer_release():
+            ledger.generation = max(ledger.generation, state.catalog.ledger_generation)
         lost = lost_segments(store, ledger.segments)
         said = [f"{path} was {fault}, and has been restored from its copy." for path, fault in file.faults.items()]
-        must_save = follow_moves(ledger, config) or store.upgrading or bool(said or shortfall)
+        must_save = follow_moves(ledger, config) or store.upgrading or bool(said or newer)
         said += [f"{SEGMENTS}/{name} was {fault}, so the sources were read again." for name, fault in lost.items()]
 
         batch = claim(store, staged) if staged else None
@@ -62,29 +73,30 @@ def validate_and_keep(
             discard(store, batch)
             batch = None
         batch = batch or scan(config, sport, store, ledger, progress, load_great_expectations, lost=lost)
+        on_batch(batch)
 
         before, changes = set(kept_out(ledger, ledger.excluded)), Changes()
-        admitter = Admitter(ledger, config, sport, store, lost, accept_withdrawals, shortfall is not None)
+        admitter = Admitter(ledger, config, sport, store, lost, accept_withdrawals, newer is not None)
         if must_save or admitter.is_due(batch):
             progress("Validating", 0, 0)
             with new_segments_undone(ledger, store):
                 changes = admitter.admit(batch)
-                if shortfall and not (accept_withdrawals or shortfall.is_made_up(ledger)):
-                    raise shortfall.error(store)
+                if newer and not (accept_withdrawals or state.has_matches_of(newer)):
+                    raise _old_ledger(store, newer.release_id)
             merge_small_segments(ledger, store)
             save_ledger(ledger, file, store)
             said += [sentence for found in batch.scans for sentence in found.skipped]
-            said += admitter.warnings + news(ledger, {*changes.added, *changes.corrected})
+            said += admitter.warnings + run_warnings(ledger, {*changes.added, *changes.corrected})
         if store.upgrading:
             store.finish_upgrade()
     check_quarantine(ledger, admitter.checks)
     standing = tuple(kept_out(ledger, ledger.excluded))
     rejected = tuple(one for one in standing if one not in before)
-    said += warnings(ledger)
+    said += standing_warnings(ledger)
     admission = Admission(
         **asdict(changes), kept_out=standing, rejected=rejected, warnings=tuple(said), checks=tuple(admitter.checks)
     )
-    return admission, SavedLedger(ledger, file.version)
+    return admission, state
 
 
 def _is_current(batch: Batch, ledger: Ledger, sport: Sport, store: Store) -> bool:
@@ -94,6 +106,14 @@ def _is_current(batch: Batch, ledger: Ledger, sport: Sport, store: Store) -> boo
         and all(found.reading_rules == reading_rules(sport) for found in batch.scans)
         and all(segment.derivation_rules == sport.derivation_rules for segment in batch.segments.values())
         and not lost_segments(store, batch.segments)
+    )
+
+
+def _old_ledger(store: Store, release_id: str) -> StoreError:
+    return StoreError(
+        f"{store}/{LEDGER} is missing or older than the published tables: it lacks matches or corrections that the "
+        f"release {release_id} was made from. Nothing was changed. Restore private/ and recovery/ from a newer "
+        "backup, or run with sources that have them all. To go on with what is left, add --accept-withdrawals."
     )
 
 

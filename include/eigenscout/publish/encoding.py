@@ -13,9 +13,9 @@ import pyarrow.parquet as pq
 from eigenscout import __version__
 from eigenscout.core.check import CheckResult
 from eigenscout.core.table import CHUNK_ROWS, Table
+from eigenscout.ingest.findings import QualityRow
 from eigenscout.models.fit import FittedModel
 from eigenscout.publish.manifest import MANIFEST, Manifest, PublishedFile, checksum, encode_manifest
-from eigenscout.publish.quality import QualityRow
 from eigenscout.tables import CHECKS, MODEL_TABLES, QUALITY
 from eigenscout.validation.suites import checks_table
 

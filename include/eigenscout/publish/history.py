@@ -21,8 +21,8 @@ HISTORY_SCHEMA = digest(
 
 def read_day(store: Store, day: date) -> dict[str, bytes]:
     """The date's files that are there, by path."""
-    found = store.files.read_many(history_path(table, day) for table in HISTORY_TABLES)
-    return {path: content for path, content in found.items() if content is not None}
+    found = store.files.read_each(history_path(table, day) for table in HISTORY_TABLES)
+    return {path: content for path, content in found if content is not None}
 
 
 def day_digest(files: Mapping[str, bytes]) -> str:

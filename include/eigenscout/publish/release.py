@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import date
@@ -13,7 +13,7 @@ import msgspec
 
 from eigenscout.errors import StoreError
 from eigenscout.publish.catalog import history_path, read_catalog, stored_pointer
-from eigenscout.publish.manifest import MANIFEST, Manifest, checksum, read_manifest
+from eigenscout.publish.manifest import MANIFEST, Manifest, checksum, encode_manifest, read_manifest
 from eigenscout.store import Store
 from eigenscout.store.files import Files, open_files
 from eigenscout.store.store import RELEASES
@@ -22,8 +22,6 @@ from eigenscout.system.locations import StorageOptions, display
 if TYPE_CHECKING:
     import pyarrow as pa
     import pyarrow.parquet as pq
-
-MANY_ROWS = 500_000  # tables of a larger release are checked one at a time, to spare memory
 
 
 @dataclass(frozen=True)
@@ -52,18 +50,11 @@ class Release:
 
     def contents(self) -> dict[str, bytes]:
         """Every table's file, checked against the manifest."""
-        return self._checked(list(self.manifest.files))
+        return self._checked(self.manifest.files)
 
     def differing_files(self, folder: str | None = None) -> list[str]:
         """The tables that are missing or changed in the release's own folder, or in a `folder` of copies."""
-        listed, folder = self.manifest.files, self.folder if folder is None else folder
-        is_large = sum(file.rows for file in listed.values()) > MANY_ROWS
-        return [
-            name
-            for names in ([[name] for name in listed] if is_large else [list(listed)])
-            for name, content in zip(names, self.files.read_many(folder + one for one in names).values(), strict=True)
-            if not self._is_listed(name, content)
-        ]
+        return [name for name, content in self._read(self.manifest.files, folder or self.folder) if content is None]
 
     def history_days(self) -> list[date]:
         """The earlier dates of the store's history that were built with this release's settings, oldest first."""
@@ -75,15 +66,13 @@ class Release:
 
     def history(self, table: str, days: Sequence[date], columns: Sequence[str] | None = None) -> list[pa.Table]:
         """The table on each of those of `days` that have it."""
-        found = self.files.read_many(history_path(table, day) for day in days)
-        root = display(self.files.root)
-        return [read_table(data, f"{root}/{path}", columns) for path, data in found.items() if data is not None]
+        found, root = self.files.read_each(history_path(table, day) for day in days), display(self.files.root)
+        return [read_table(content, f"{root}/{path}", columns) for path, content in found if content is not None]
 
-    def _checked(self, names: Sequence[str]) -> dict[str, bytes]:
-        found = self.files.read_many(self.folder + name for name in names)
+    def _checked(self, names: Collection[str]) -> dict[str, bytes]:
         contents = {}
-        for name, content in zip(names, found.values(), strict=True):
-            if content is None or not self._is_listed(name, content):
+        for name, content in self._read(names, self.folder):
+            if content is None:
                 raise StoreError(
                     f"{display(self.location)}/{name} is missing, or is not the file that its manifest lists. "
                     "Run again to rebuild it."
@@ -91,9 +80,11 @@ class Release:
             contents[name] = content
         return contents
 
-    def _is_listed(self, name: str, content: bytes | None) -> bool:
-        listed = self.manifest.files.get(name)
-        return listed is not None and content is not None and checksum(content) == listed.sha256
+    def _read(self, names: Collection[str], folder: str) -> Iterator[tuple[str, bytes | None]]:
+        """None stands for a file that is missing, or is not the one that the manifest lists."""
+        for path, content in self.files.read_each(folder + name for name in names):
+            listed = self.manifest.files.get(name := path.removeprefix(folder))
+            yield name, content if content and listed and checksum(content) == listed.sha256 else None
 
 
 @dataclass(frozen=True)
@@ -101,6 +92,7 @@ class ReleaseFiles:
     """A release in memory."""
 
     contents: Mapping[str, bytes]  # by name, the manifest last
+    is_stored: bool = False  # it was read from the store, and not built by this run
 
     @cached_property
     def manifest(self) -> Manifest:
@@ -128,9 +120,9 @@ def find_release(store: Store, release_id: str) -> Release | None:
 
 def stored_files(store: Store, release_id: str) -> ReleaseFiles | None:
     """None unless the release is there, whole and unchanged."""
-    if (release := find_release(store, release_id)) and (manifest := store.files.read(release.folder + MANIFEST)):
+    if release := find_release(store, release_id):
         with suppress(StoreError):
-            return ReleaseFiles(release.contents() | {MANIFEST: manifest.content})
+            return ReleaseFiles(release.contents() | {MANIFEST: encode_manifest(release.manifest)}, is_stored=True)
     return None
 
 

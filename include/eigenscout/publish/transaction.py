@@ -18,7 +18,7 @@ from eigenscout.publish.history import (
     read_day,
     with_todays_columns,
 )
-from eigenscout.publish.release import Release, ReleaseFiles, find_release, release_id_in, stored_files
+from eigenscout.publish.release import ReleaseFiles, find_release, release_id_in, stored_files
 from eigenscout.store import Store
 from eigenscout.store.files import Versioned
 from eigenscout.store.store import CURRENT, POINTER, RELEASES
@@ -63,12 +63,12 @@ class PublishTransaction:
     def make_current(self, entry: ReleaseEntry, files: ReleaseFiles) -> None:
         self.catalog.mark_current(entry.release_id)
         self.write_pointer()  # the commit
-        copies = f"{CURRENT}/"
-        differing = Release(files.manifest, self._files).differing_files(copies)
-        self._files.write({copies + name: files.contents[name] for name in differing})
+        copies = {f"{CURRENT}/{name}": files.contents[name] for name in files.manifest.files}
+        self._files.write(copies)
         # A table that only an earlier release had must not linger, but a user's own file is not ours to delete.
-        others = self._files.listing(CURRENT).keys() - {copies + name for name in files.contents}
-        self._files.delete([path for path in others if self._is_a_copy(path)])
+        self._files.delete(
+            [path for path in self._files.listing(CURRENT) if path not in copies and self._is_a_copy(path)]
+        )
         self.enter_in_history(entry, files)
 
     def write_pointer(self) -> None:
@@ -148,10 +148,9 @@ class PublishTransaction:
         return bool(release and path.removeprefix(f"{CURRENT}/") in release.manifest.files)
 
     def _write_day(self, entry: ReleaseEntry, wanted: Mapping[str, bytes]) -> None:
-        for path, content in wanted.items():
-            found = self._files.read(path) if entry.as_of in self.catalog.history else None
-            if path in self._unwritten or not found or found.content != content:
-                self._unwritten[path] = content
+        found = read_day(self._store, entry.as_of) if entry.as_of in self.catalog.history else {}
+        found |= self._unwritten
+        self._unwritten |= {path: content for path, content in wanted.items() if found.get(path) != content}
         if sum(map(len, self._unwritten.values())) > UNWRITTEN_BYTES:
             self._write_history()
         self._days_written.add(entry.as_of)

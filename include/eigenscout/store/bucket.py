@@ -1,24 +1,23 @@
 """Files on S3: each is one PUT, and conditional writes settle races."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
-from typing import Any, TypeVar
+from typing import Any
 
 from fsspec.asyn import sync
 
 from eigenscout.errors import StoreError
-from eigenscout.store.files import OvertakenError, Versioned, is_clutter
+from eigenscout.store.files import Files, OvertakenError, Versioned
 from eigenscout.store.lease import Lease
 from eigenscout.system.locations import StorageOptions, filesystem, translate_io_errors
 
-Result = TypeVar("Result")
-
 _LOST_RACE = ("PreconditionFailed", "ConditionalRequestConflict", "NoSuchKey")
 _DELETES_PER_REQUEST = 1000
+_REQUESTS_AT_ONCE = 8
 
 
-class Bucket:
+class Bucket(Files):
     def __init__(self, location: str, options: StorageOptions | None) -> None:
         self._s3, path = filesystem(location, options)
         self.root = location.rstrip("/")
@@ -35,24 +34,30 @@ class Bucket:
                 return None
             return Versioned(sync(self._s3.loop, found["Body"].read), found["ETag"])
 
-    def read_many(self, paths: Iterable[str]) -> dict[str, bytes | None]:
-        return {path: found.content if found else None for path, found in _at_once(self.read, paths).items()}
+    def read_each(self, paths: Iterable[str]) -> Iterator[tuple[str, bytes | None]]:
+        with ThreadPoolExecutor(_REQUESTS_AT_ONCE) as pool:
+            yield from pool.map(lambda path: (path, found.content if (found := self.read(path)) else None), paths)
 
     def version(self, path: str) -> str | None:
         with translate_io_errors("read", f"{self.root}/{path}", StoreError), suppress(FileNotFoundError):
             return str(self._call("head_object", path)["ETag"])
         return None
 
-    def listing(self, folder: str) -> dict[str, float]:
-        return dict(self._walk(folder))
-
-    def is_empty(self) -> bool:
-        return all(is_clutter(path) for path, _ in self._walk(""))
+    def walk(self, folder: str) -> Iterator[tuple[str, float]]:
+        page = {"Bucket": self._bucket, "Prefix": self._prefix + (f"{folder}/" if folder else "")}
+        with translate_io_errors("list", self.root, StoreError):
+            while True:
+                answer = self._s3.call_s3("list_objects_v2", **page)
+                for item in answer.get("Contents", ()):
+                    yield item["Key"].removeprefix(self._prefix), item["LastModified"].timestamp()
+                if not answer.get("IsTruncated"):
+                    return
+                page["ContinuationToken"] = answer["NextContinuationToken"]
 
     def write(self, files: Mapping[str, bytes]) -> None:
         self._check_leases()
-        with translate_io_errors("write to", self.root, StoreError):
-            _at_once(lambda path: self._call("put_object", path, Body=files[path]), files)
+        with translate_io_errors("write to", self.root, StoreError), ThreadPoolExecutor(_REQUESTS_AT_ONCE) as pool:
+            list(pool.map(lambda path: self._call("put_object", path, Body=files[path]), files))
 
     def write_each(self, files: Iterable[tuple[str, bytes]]) -> None:
         for path, content in files:
@@ -88,17 +93,6 @@ class Bucket:
                 yield
             finally:
                 self._leases.remove(lease)
-
-    def _walk(self, folder: str) -> Iterator[tuple[str, float]]:
-        page = {"Bucket": self._bucket, "Prefix": self._prefix + (f"{folder}/" if folder else "")}
-        with translate_io_errors("list", self.root, StoreError):
-            while True:
-                answer = self._s3.call_s3("list_objects_v2", **page)
-                for item in answer.get("Contents", ()):
-                    yield item["Key"].removeprefix(self._prefix), item["LastModified"].timestamp()
-                if not answer.get("IsTruncated"):
-                    return
-                page["ContinuationToken"] = answer["NextContinuationToken"]
 
     def _check_leases(self) -> None:
         for lease in self._leases:
@@ -142,9 +136,3 @@ class Bucket:
 
     def _call(self, method: str, path: str, **arguments: Any) -> Any:
         return self._s3.call_s3(method, Bucket=self._bucket, Key=self._prefix + path, **arguments)
-
-
-def _at_once(request: Callable[[str], Result], paths: Iterable[str]) -> dict[str, Result]:
-    wanted = list(paths)
-    with ThreadPoolExecutor(8) as pool:
-        return dict(zip(wanted, pool.map(request, wanted), strict=True))

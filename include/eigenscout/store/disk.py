@@ -7,15 +7,13 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from eigenscout.errors import StoreError, TransientError
-from eigenscout.store.files import LOCK_PATIENCE_SECONDS, OvertakenError, Versioned, is_clutter
+from eigenscout.store.files import LOCK_PATIENCE_SECONDS, Files, OvertakenError, Versioned
 from eigenscout.system.locations import translate_io_errors
 
 
-class Disk:
+class Disk(Files):
     def __init__(self, root: Path, scratch: str) -> None:
-        self.root = str(root)
-        self._root = root
-        self._scratch = root / scratch
+        self.root, self._root, self._scratch = str(root), root, root / scratch
 
     def read(self, path: str) -> Versioned | None:
         with translate_io_errors("read", f"{self.root}/{path}", StoreError):
@@ -25,8 +23,8 @@ class Disk:
             except FileNotFoundError:
                 return None
 
-    def read_many(self, paths: Iterable[str]) -> dict[str, bytes | None]:
-        return {path: found.content if (found := self.read(path)) else None for path in paths}
+    def read_each(self, paths: Iterable[str]) -> Iterator[tuple[str, bytes | None]]:
+        return ((path, found.content if (found := self.read(path)) else None) for path in paths)
 
     def version(self, path: str) -> str | None:
         try:
@@ -34,13 +32,12 @@ class Disk:
         except (FileNotFoundError, NotADirectoryError):
             return None
 
-    def listing(self, folder: str) -> dict[str, float]:
-        with translate_io_errors("list", self.root, StoreError):
-            return dict(self._walk(folder))
-
-    def is_empty(self) -> bool:
-        with translate_io_errors("list", self.root, StoreError):
-            return all(is_clutter(path) for path, _ in self._walk(""))
+    def walk(self, folder: str) -> Iterator[tuple[str, float]]:
+        with translate_io_errors("list", self.root, StoreError), suppress(FileNotFoundError, NotADirectoryError):
+            for entry in list(os.scandir(self._root / folder)):
+                path = f"{folder}/{entry.name}".removeprefix("/")
+                with suppress(FileNotFoundError):
+                    yield from self.walk(path) if entry.is_dir() else [(path, entry.stat().st_mtime)]
 
     def write(self, files: Mapping[str, bytes]) -> None:
         if files:
@@ -96,16 +93,6 @@ class Disk:
             yield
         finally:
             lock.release()
-
-    def _walk(self, folder: str) -> Iterator[tuple[str, float]]:
-        try:
-            entries = list(os.scandir(self._root / folder))
-        except (FileNotFoundError, NotADirectoryError):
-            return
-        for entry in entries:
-            path = f"{folder}/{entry.name}".removeprefix("/")
-            with suppress(FileNotFoundError):
-                yield from self._walk(path) if entry.is_dir() else [(path, entry.stat().st_mtime)]
 
     @contextmanager
     def _staging_folder(self) -> Iterator[Path]:

@@ -1,6 +1,6 @@
 """What the store asks of a disk or a bucket."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager
 from typing import NamedTuple, Protocol
 
@@ -8,6 +8,10 @@ from eigenscout.errors import StoreError, TransientError
 from eigenscout.system.locations import StorageOptions, display, local_path
 
 LOCK_PATIENCE_SECONDS = 1800
+
+# What a file browser leaves in a folder. The empty name is the marker by which S3's console stands for a folder.
+_CLUTTER = ("", ".DS_Store", ".gitignore", ".gitkeep", ".keep", "Thumbs.db", "desktop.ini")
+_LEFTOVERS = ("private/work/", "private/locks/")  # of a run that was killed before it had made its store
 
 
 class OvertakenError(TransientError):
@@ -26,15 +30,22 @@ class Files(Protocol):
 
     def read(self, path: str) -> Versioned | None: ...
 
-    def read_many(self, paths: Iterable[str]) -> dict[str, bytes | None]: ...
+    def read_each(self, paths: Iterable[str]) -> Iterator[tuple[str, bytes | None]]:
+        """Each path with its content, or None if it is missing. Only a few files are in memory at a time."""
+
+    def read_many(self, paths: Iterable[str]) -> dict[str, bytes | None]:
+        return dict(self.read_each(paths))
 
     def version(self, path: str) -> str | None: ...
 
-    def listing(self, folder: str) -> dict[str, float]:
+    def walk(self, folder: str) -> Iterator[tuple[str, float]]:
         """Every file below `folder`, with the time it was written."""
 
+    def listing(self, folder: str) -> dict[str, float]:
+        return dict(self.walk(folder))
+
     def is_empty(self) -> bool:
-        """Whether there is no file at all, apart from those that `is_clutter` names."""
+        return all(path.rpartition("/")[2] in _CLUTTER or path.startswith(_LEFTOVERS) for path, _ in self.walk(""))
 
     def write(self, files: Mapping[str, bytes]) -> None: ...
 
@@ -53,14 +64,6 @@ class Files(Protocol):
 
     def lock(self, path: str) -> AbstractContextManager[None]:
         """Wait for a lock, which a killed process does not keep."""
-
-
-def is_clutter(path: str) -> bool:
-    """What a file browser leaves in a folder, or a run that was killed before it had made its store."""
-    name = path.rpartition("/")[2]  # empty for the marker by which S3's console stands for a folder
-    return name in ("", ".DS_Store", ".gitignore", ".gitkeep", ".keep", "Thumbs.db", "desktop.ini") or path.startswith(
-        ("private/work/", "private/locks/")
-    )
 
 
 def open_files(location: str, options: StorageOptions | None = None, *, scratch: str = "") -> Files:

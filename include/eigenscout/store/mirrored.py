@@ -31,18 +31,12 @@ class MirroredDocument(Generic[Value]):
         first = files.read(path)
         self.version = first.version if first else None
         self.value: Value | None = None
-        self.faults: dict[str, str] = {}
-        self._checksum, self._size = b"", 0  # of the value as it is stored
-        if first and copy and first.content == copy.content:  # as they nearly always are, and a ledger can be large
-            copy = first
-            if not self._take(first.content, shape):
-                return
-        for name, found in ((path, first), (None, copy)):
-            fault = self._take(found.content, shape) if found else "missing"
-            if fault:
-                self.faults[name or self._copy_path(self._save)] = fault
-        if not self.has_copy:
-            self.faults.pop(self._copy_path(0))
+        self._body = b""  # the value as it is stored
+        own_fault = self._take(first, shape)
+        is_equal = first and copy and first.content == copy.content  # as they nearly always are, and a ledger is large
+        copy_fault = own_fault if is_equal else self._take(copy, shape)
+        faults = {path: own_fault, self._copy_path(self._save): copy_fault if self.has_copy else None}
+        self.faults = {name: fault for name, fault in faults.items() if fault}
 
     @property
     def has_copy(self) -> bool:
@@ -52,26 +46,25 @@ class MirroredDocument(Generic[Value]):
     def save(self, value: Value) -> None:
         """Raises OvertakenError if anyone has changed the file since it was read."""
         body = msgspec.json.encode(value)
-        if self.faults or len(body) != self._size or _checksum(self._save, body) != self._checksum:
+        if self.faults or body != self._body:
             save = self._save + 1
-            checksum = _checksum(save, body)
-            content = b"".join([memoryview(body)[:-1], b',"save":%d,"checksum":"%s"}' % (save, checksum)])
+            content = b'%b,"save":%d,"checksum":"%b"}' % (memoryview(body)[:-1], save, _checksum(save, body))
             self.version = self._files.swap(self._path, content, self.version)
             self._files.write({self._copy_path(save): content})
             self._files.delete([self._copy_path(earlier) for earlier in self._saves() if earlier < save])
-            self._save, self._checksum, self._size, self.faults = save, checksum, len(body), {}
-        self.value = value
+            self._save, self._body, self.faults = save, body, {}
 
-    def _take(self, content: bytes, shape: type[Value]) -> str | None:
+    def _take(self, found: Versioned | None, shape: type[Value]) -> str | None:
         """Use a copy if it is the newest. Returns its fault."""
+        if not found:
+            return "missing"
         try:
-            save, body, checksum = _unseal(content)
+            save, body = _unseal(found.content)
             if save < self._save:
                 msgspec.json.decode(body, type=dict[str, msgspec.Raw])  # without a seal, it might be anything
                 return "older"
             if self.value is None:
-                self.value = msgspec.json.decode(body, type=shape)
-                self._save, self._checksum, self._size = save, checksum, len(body)
+                self.value, self._save, self._body = msgspec.json.decode(body, type=shape), save, body
         except (ValueError, msgspec.DecodeError):
             return "damaged"
         return None
@@ -90,14 +83,14 @@ class MirroredDocument(Generic[Value]):
         return f"{self._prefix}{save:08d}.json"
 
 
-def _unseal(content: bytes) -> tuple[int, bytes, bytes]:
-    """The number of the save, the JSON and its checksum."""
+def _unseal(content: bytes) -> tuple[int, bytes]:
+    """The number of the save, and the JSON."""
     if not (seal := _SEAL.search(content, max(len(content) - _SEAL_BYTES, 0))):
-        return 0, content, b""
+        return 0, content
     save, body = int(seal[1]), b"".join([memoryview(content)[: seal.start()], b"}"])
     if seal[2] != _checksum(save, body):
         raise ValueError("the checksum differs")
-    return save, body, seal[2]
+    return save, body
 
 
 def _checksum(save: int, body: bytes) -> bytes:

@@ -115,9 +115,8 @@ class Store:
     def _is_ours(self) -> bool:
         copies = [path for path in self.files.listing(RECOVERY) if path.startswith(f"{RECOVERY}/ledger")]
         marks = _MARKS | dict.fromkeys(copies[-1:], _MARKS[LEDGER])
-        for path, content in self.files.read_many(marks).items():
+        for path, content in self.files.read_each(marks):
             with suppress(msgspec.DecodeError, UnicodeError):
-                keys = msgspec.json.decode(content or b"", type=dict[str, msgspec.Raw]).keys()
-                if marks[path] <= keys:
+                if marks[path] <= msgspec.json.decode(content or b"", type=dict[str, msgspec.Raw]).keys():
                     return True
         return False
