@@ -15,10 +15,9 @@ from eigenscout.core.check import CheckResult
 from eigenscout.core.settings import Source
 from eigenscout.core.table import Table
 from eigenscout.publish.manifest import Manifest
-from eigenscout.sports.registry import sport_of
+from eigenscout.sports.registry import COMMON_TABLES, published_tables
 from eigenscout.store.store import CURRENT, HISTORY, SEGMENTS, WORK
 from eigenscout.system.locations import display, local_path
-from eigenscout.tables import TABLES
 
 Lineage = OperatorLineage[Any, Any]
 
@@ -53,18 +52,15 @@ def fits(config: Config) -> list[Dataset]:
 
 
 def current_tables(config: Config, manifest: Manifest | None, checks: Sequence[CheckResult]) -> list[Dataset]:
-    declared = [*TABLES.values(), *sport_of(config).tables]
-    return tables(_within(config.store, CURRENT), manifest, checks, declared)
+    return tables(_within(config.store, CURRENT), manifest, checks)
 
 
 def history_tables(config: Config) -> list[Dataset]:
-    kept = (table for table in TABLES.values() if table.in_history)
+    kept = (table for table in COMMON_TABLES.values() if table.in_history)
     return [dataset(_within(config.store, f"{HISTORY}/{table.name}"), _description(table)) for table in kept]
 
 
-def tables(
-    folder: str, manifest: Manifest | None, checks: Sequence[CheckResult], declared: Iterable[Table] = TABLES.values()
-) -> list[Dataset]:
+def tables(folder: str, manifest: Manifest | None, checks: Sequence[CheckResult]) -> list[Dataset]:
     """The tables of `manifest`. Where a gate failed there is none, and they are the tables that were checked."""
     names = {file.removesuffix(".parquet") for file in manifest.files} if manifest else {one.table for one in checks}
     version = dataset_version_dataset.DatasetVersionDatasetFacet(manifest.release_id) if manifest else None
@@ -75,7 +71,7 @@ def tables(
             | _assertions([check for check in checks if check.table == table.name])
             | ({"version": version} if version else {}),
         )
-        for table in declared
+        for table in published_tables().values()
         if table.name in names
     ]
 

@@ -5,7 +5,7 @@ from typing import get_args
 
 from eigenscout.config import Config
 from eigenscout.core.text import printable
-from eigenscout.sports.registry import Model
+from eigenscout.sports.settings import Model
 from eigenscout_airflow.forms import safeguards
 
 # A whole command comes first, so that it stays as it can be typed.

@@ -13,8 +13,8 @@ from eigenscout.config import with_options
 from eigenscout.errors import StoreError, TransientError
 from eigenscout.pipeline import announce, features, ingest, publish
 from eigenscout.pipeline.backfill import backfill
+from eigenscout.pipeline.rollback import rollback
 from eigenscout.pipeline.validate import validate
-from eigenscout.publish.rollback import rollback
 from eigenscout.simulation import write_zip
 from eigenscout.store import Store
 from tests.site import broken

@@ -14,8 +14,8 @@ from eigenscout.pipeline.features import features
 from eigenscout.pipeline.fit import fit_staged
 from eigenscout.pipeline.ingest import ingest
 from eigenscout.pipeline.publish import publish
+from eigenscout.pipeline.rollback import rollback
 from eigenscout.pipeline.validate import validate
-from eigenscout.publish.rollback import rollback
 from eigenscout.simulation import simulate_league, write_zip
 from tests.site import MODELS, Site, corrected, day_of, first, release_id
 

@@ -1,7 +1,7 @@
 """What downstream DAGs hear of."""
 
 from eigenscout.pipeline.announce import announce, announced
-from eigenscout.publish.rollback import rollback, unpin
+from eigenscout.pipeline.rollback import rollback, unpin
 from tests.site import broken, first, release_id
 
 

@@ -11,8 +11,8 @@ import sys
 import pytest
 
 from eigenscout.errors import TransientError
+from eigenscout.pipeline.rollback import rollback
 from eigenscout.publish.release import open_release
-from eigenscout.publish.rollback import rollback
 from eigenscout.simulation import write_zip
 from eigenscout.store import bucket as bucket_module
 from eigenscout.store import disk, lease

@@ -8,11 +8,11 @@ import pytest
 
 from eigenscout.errors import TransientError
 from eigenscout.pipeline import days as days_module
+from eigenscout.pipeline.rollback import rollback
 from eigenscout.pipeline.summary import describe_run
 from eigenscout.pipeline.verify import verify
 from eigenscout.publish.catalog import HISTORY_TABLES
-from eigenscout.publish.rollback import rollback
-from eigenscout.tables import TABLES
+from eigenscout.sports.registry import COMMON_TABLES
 from tests.site import corrected, day_of, first, parse_table
 
 FORMAT_1 = Path(__file__).parents[1] / "store/format_1"
@@ -107,7 +107,7 @@ def test_history_of_0_1_0_reads_as_one_table_with_the_new(site, first_command, p
 
     history = site.files("published/history")
     for path, content in history.items():
-        assert parse_table(content).schema == TABLES[path.partition("/")[0]].published_schema
+        assert parse_table(content).schema == COMMON_TABLES[path.partition("/")[0]].published_schema
     ids = settings_by_day(site)
     assert (len(ids), all(ids.values())) == (2, True)
     if first_command in ("run", "run with no catalog"):

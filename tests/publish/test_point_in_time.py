@@ -11,8 +11,8 @@ import pytest
 from eigenscout import pipeline
 from eigenscout.config import parse_config
 from eigenscout.errors import InputError
+from eigenscout.pipeline.rollback import rollback, unpin
 from eigenscout.publish.point_in_time import known_before
-from eigenscout.publish.rollback import rollback, unpin
 from eigenscout.simulation import simulate_league, write_zip
 from eigenscout.store import Store
 

@@ -10,9 +10,9 @@ import pytest
 
 from eigenscout.errors import PinnedError, StoreError
 from eigenscout.pipeline.backfill import backfill
+from eigenscout.pipeline.rollback import rollback, unpin
 from eigenscout.pipeline.verify import verify
 from eigenscout.publish.release import open_release
-from eigenscout.publish.rollback import rollback, unpin
 from eigenscout.report import write_report
 from tests.site import Site, day_of, first
 

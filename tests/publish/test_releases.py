@@ -9,8 +9,8 @@ from eigenscout import pipeline
 from eigenscout.errors import StoreError
 from eigenscout.pipeline.days import publish_each
 from eigenscout.pipeline.plan import RunInputs
+from eigenscout.pipeline.rollback import rollback, unpin
 from eigenscout.pipeline.validate import validate
-from eigenscout.publish.rollback import rollback, unpin
 from eigenscout.simulation import write_zip
 from tests.site import MODELS, corrected, day_of, first, parse_table, release_id
 

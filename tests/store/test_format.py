@@ -12,11 +12,11 @@ import pytest
 
 from eigenscout.errors import StoreError
 from eigenscout.ingest.ledger_file import read_ledger
+from eigenscout.pipeline.rollback import rollback
 from eigenscout.pipeline.state import StoreState
 from eigenscout.pipeline.validate import validate
 from eigenscout.pipeline.verify import verify_ingest
 from eigenscout.publish.release import open_release
-from eigenscout.publish.rollback import rollback
 from eigenscout.simulation import simulate_league, write_zip
 from eigenscout.store.store import FORMAT
 from tests.publish.test_crashes import fails_at, is_killed_at

@@ -29,7 +29,8 @@ StoreLocation = Annotated[
     str | None, typer.Option("--store", metavar="PATH_OR_URL", help="A folder or an s3:// URL. Default: ./store.")
 ]
 PlayersFile = Annotated[
-    str | None, typer.Option("--players", metavar="FILE", help="The players table: bowling styles and batting hands.")
+    str | None,
+    typer.Option("--players", metavar="FILE", help="The players table: styles, countries and dates of birth."),
 ]
 WantedRelease = Annotated[
     str | None,

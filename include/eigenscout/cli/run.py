@@ -38,7 +38,7 @@ Format = Annotated[
 ]
 Gender = Annotated[
     str | None,
-    typer.Option("--gender", metavar="male|female", help="Men's or women's cricket.", rich_help_panel=_COHORT),
+    typer.Option("--gender", metavar="male|female", help="Men's or women's matches.", rich_help_panel=_COHORT),
 ]
 OtherLeagues = Annotated[
     list[str] | None,

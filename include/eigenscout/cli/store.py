@@ -50,7 +50,7 @@ def rollback(
     store: StoreLocation = None,
 ) -> None:
     """Return to an earlier release, and pin it until `eigenscout unpin`."""
-    from eigenscout.publish.rollback import rollback
+    from eigenscout.pipeline.rollback import rollback
 
     manifest = rollback(open_store(config, store), release).manifest
     say(f"{manifest.release_id}, as of {manifest.as_of}, is now current and pinned.")
@@ -59,7 +59,7 @@ def rollback(
 
 def unpin(config: ConfigFile = None, store: StoreLocation = None) -> None:
     """Lift a rollback's pin, so that the next run commits."""
-    from eigenscout.publish.rollback import unpin
+    from eigenscout.pipeline.rollback import unpin
 
     pinned = unpin(open_store(config, store))
     say(f"{pinned} is no longer pinned. The next run will commit." if pinned else "No release was pinned.")

@@ -4,6 +4,7 @@ from eigenscout.config import Config
 from eigenscout.publish.catalog import Catalog, read_catalog
 from eigenscout.publish.release import Release, find_release
 from eigenscout.publish.transaction import publish_transaction
+from eigenscout.sports.registry import COMMON_TABLES
 from eigenscout.store import Store
 
 
@@ -16,7 +17,7 @@ def announce(config: Config) -> Release | None:
     store = Store(config.store, config.storage_options)
     if not store.exists:
         return None
-    with publish_transaction(store) as transaction:
+    with publish_transaction(store, COMMON_TABLES) as transaction:
         catalog = transaction.catalog
         if catalog.current and _is_news(catalog) and (release := find_release(store, catalog.current.release_id)):
             catalog.announced = release.manifest.release_id

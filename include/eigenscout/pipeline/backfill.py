@@ -18,6 +18,7 @@ from eigenscout.pipeline.validate import Admission, validate
 from eigenscout.publish.catalog import FailedRebuild, read_catalog
 from eigenscout.publish.history import damaged_days
 from eigenscout.publish.transaction import publish_transaction
+from eigenscout.sports.registry import COMMON_TABLES
 from eigenscout.store.store import HISTORY
 from eigenscout.system.workers import process_pool, worker_count
 
@@ -113,7 +114,7 @@ def republish_outdated(inputs: RunInputs, before: date, progress: Progress = sil
     due = [day for day, key in keys.items() if tried.get(day) != key]
     results = _publish_in_pool(inputs, due, progress, "Replacing outdated history") if due else []
     if failures := {one.day: FailedRebuild(keys[one.day], one.problem) for one in results if one.problem}:
-        with publish_transaction(inputs.store) as transaction:
+        with publish_transaction(inputs.store, COMMON_TABLES) as transaction:
             transaction.catalog.failed_rebuilds |= failures
         inputs.catalog = transaction.catalog
     return sorted(result.day for result in results if result.release_id)

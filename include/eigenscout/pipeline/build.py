@@ -17,9 +17,10 @@ from eigenscout.ingest.segments import Segments
 from eigenscout.models.axis_history import AxesMemo, AxisHistory, find_axis_history
 from eigenscout.models.fit import FittedModel, fit
 from eigenscout.models.job import FitJob
+from eigenscout.pipeline.fit import gather_tables
 from eigenscout.pipeline.kept_tables import KeptTables
 from eigenscout.pipeline.plan import DAY_ERRORS, ReleasePlan, RunInputs
-from eigenscout.publish.encoding import encode_release, gather_tables
+from eigenscout.publish.encoding import encode_release
 from eigenscout.publish.release import ReleaseFiles
 from eigenscout.store.store import AXES
 from eigenscout.system.workers import MOST_THREADS, thread_pool

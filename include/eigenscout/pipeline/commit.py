@@ -10,6 +10,7 @@ from eigenscout.pipeline.plan import ReleasePlan, RunInputs, check_cohorts
 from eigenscout.publish.catalog import Catalog
 from eigenscout.publish.release import Release, ReleaseFiles, stored_files
 from eigenscout.publish.transaction import PublishTransaction, publish_transaction
+from eigenscout.sports.registry import COMMON_TABLES
 from eigenscout.store import Store
 from eigenscout.store.files import OvertakenError
 from eigenscout.store.store import RELEASES
@@ -36,7 +37,7 @@ def commit(
     `spare` keeps them in `releases/` even if they are too early for `keep_releases`.
     """
     store, keep, entries = inputs.store, inputs.config.keep_releases, [plan.entry for plan in releases]
-    with publish_transaction(store) as transaction:
+    with publish_transaction(store, COMMON_TABLES) as transaction:
         catalog = transaction.catalog
         _check_not_overtaken(inputs, catalog)
         for plan in releases:

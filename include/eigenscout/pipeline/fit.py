@@ -1,17 +1,23 @@
 """Fit one feature table into a folder: the `fit` task, and the work of `eigenscout fit`."""
 
 import re
+from collections.abc import Mapping, Sequence
 from datetime import UTC, date, datetime
+
+import pyarrow as pa
 
 from eigenscout import __version__
 from eigenscout.core.digest import digest
 from eigenscout.core.matches import Finding
+from eigenscout.core.table import Table
 from eigenscout.errors import StoreError
+from eigenscout.ingest.findings import QualityRow
 from eigenscout.models.fit import FittedModel, fit
 from eigenscout.models.job import FitJob, job_from_parquet
-from eigenscout.publish.encoding import encode_release, gather_tables
+from eigenscout.publish.encoding import encode_release
 from eigenscout.publish.manifest import MANIFEST, Inputs, Manifest, checksum, read_manifest
 from eigenscout.publish.release import Release, open_folder, release_id_in
+from eigenscout.sports.registry import COMMON_TABLES
 from eigenscout.store.files import Files, open_files
 from eigenscout.system.locations import StorageOptions, display
 from eigenscout.tables import CHECKS, MODEL_TABLES, QUALITY
@@ -19,6 +25,7 @@ from eigenscout.validation.features import judge_features
 from eigenscout.validation.outputs import judge_outputs
 
 _FIT_ID = re.compile(r"[0-9a-f]{12}")  # the id of a store's release begins with its date
+_MODEL_TABLES = [COMMON_TABLES[table.name] for table in MODEL_TABLES]  # with the columns that the sports add
 
 
 def fit_to_folder(
@@ -50,6 +57,18 @@ def fit_to_folder(
     return open_folder(out, storage_options)
 
 
+def gather_tables(
+    models: Sequence[FittedModel], totals: Mapping[Table, pa.Table], findings: Sequence[QualityRow]
+) -> dict[Table, pa.Table]:
+    """Every table of a release but `checks`, which says what was found in these."""
+    fits = {table: pa.concat_tables(table.conform(one.tables[table.name]) for one in models) for table in _MODEL_TABLES}
+    notes = [
+        QualityRow(model.name, None, None, one.check, one.detail, "noted") for model in models for one in model.findings
+    ]
+    quality = pa.Table.from_pylist([row._asdict() for row in (*findings, *notes)], QUALITY.schema)
+    return {**fits, **totals, QUALITY: quality}
+
+
 def fit_staged(
     source: str, out: str, storage_options: StorageOptions | None = None, as_of: date | None = None
 ) -> Release:
@@ -73,7 +92,7 @@ def read_fit(folder: str, storage_options: StorageOptions | None = None) -> Fitt
     """What `fit_staged` wrote."""
     try:
         release = open_folder(folder, storage_options)
-        tables = {table.name: release.table(table.name, table.schema.names) for table in MODEL_TABLES}
+        tables = {table.name: release.table(table.name, table.schema.names) for table in _MODEL_TABLES}
         findings = release.table(QUALITY.name, ["check", "detail"]).to_pylist()
     except StoreError as error:
         cause = str(error).partition(". ")[0]

@@ -47,7 +47,7 @@ def validate_and_keep(
     staged: str | None,
     accept_withdrawals: bool,
     progress: Progress,
-    on_batch: Callable[[Batch], None] = lambda _: None,
+    on_batch: Callable[[Ledger, Batch], None] = lambda *_: None,
 ) -> tuple[Admission, StoreState]:
     """Also returns the store's state, so that a process that goes on to publish need not read it again.
 
@@ -73,7 +73,7 @@ def validate_and_keep(
             discard(store, batch)
             batch = None
         batch = batch or scan(config, sport, store, ledger, progress, load_great_expectations, lost=lost)
-        on_batch(batch)
+        on_batch(ledger, batch)
 
         before, changes = set(kept_out(ledger, ledger.excluded)), Changes()
         admitter = Admitter(ledger, config, sport, store, lost, accept_withdrawals, newer is not None)

@@ -13,25 +13,10 @@ import pyarrow.parquet as pq
 from eigenscout import __version__
 from eigenscout.core.check import CheckResult
 from eigenscout.core.table import CHUNK_ROWS, Table
-from eigenscout.ingest.findings import QualityRow
 from eigenscout.models.fit import FittedModel
 from eigenscout.publish.manifest import MANIFEST, Manifest, PublishedFile, checksum, encode_manifest
-from eigenscout.tables import CHECKS, MODEL_TABLES, QUALITY
+from eigenscout.tables import CHECKS
 from eigenscout.validation.suites import checks_table
-
-
-def gather_tables(
-    models: Sequence[FittedModel], totals: Mapping[Table, pa.Table], findings: Sequence[QualityRow]
-) -> dict[Table, pa.Table]:
-    """Every table but `checks`, which says what was found in these."""
-    notes = [
-        QualityRow(model.name, None, None, one.check, one.detail, "noted") for model in models for one in model.findings
-    ]
-    return {
-        **{table: pa.concat_tables(model.tables[table.name] for model in models) for table in MODEL_TABLES},
-        **totals,
-        QUALITY: pa.Table.from_pylist([row._asdict() for row in (*findings, *notes)], QUALITY.schema),
-    }
 
 
 def encode_release(

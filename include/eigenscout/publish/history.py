@@ -1,22 +1,22 @@
 """history/: a file per table and date. All files of a table have the same columns, so that its folder reads as one."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from datetime import date
 
 from eigenscout import __version__
 from eigenscout.core.digest import digest
-from eigenscout.core.table import SETTINGS_ID, STAMP
+from eigenscout.core.table import SETTINGS_ID, STAMP, Table
 from eigenscout.errors import StoreError
 from eigenscout.publish.catalog import HISTORY_TABLES, Catalog, ReleaseEntry, history_path, history_stamps
 from eigenscout.publish.manifest import checksum
 from eigenscout.publish.release import ReleaseFiles, read_table
 from eigenscout.store import Store
-from eigenscout.tables import TABLES
 
-HISTORY_SCHEMA = digest(
-    {name: [(one.name, one.type) for one in (*STAMP, *TABLES[name].columns, SETTINGS_ID)] for name in HISTORY_TABLES}
-)
+
+def history_schema(tables: Sequence[Table]) -> str:
+    columns = {table.name: (*STAMP, *table.columns, SETTINGS_ID) for table in tables}
+    return digest({name: [(one.name, one.type) for one in declared] for name, declared in columns.items()})
 
 
 def read_day(store: Store, day: date) -> dict[str, bytes]:
@@ -34,33 +34,31 @@ def is_as_written(catalog: Catalog, day: date, found: Mapping[str, bytes]) -> bo
     return (day_digest if catalog.history_schema else digest)(found) == catalog.history_digests.get(day)
 
 
-def day_of_release(entry: ReleaseEntry, files: ReleaseFiles) -> dict[str, bytes]:
+def day_of_release(entry: ReleaseEntry, files: ReleaseFiles, tables: Sequence[Table]) -> dict[str, bytes]:
     """The files by which a release stands in history."""
     names = {table: name for table in HISTORY_TABLES if (name := f"{table}.parquet") in files.contents}
     copies = {history_path(table, entry.as_of): files.contents[name] for table, name in names.items()}
-    return copies if files.manifest.versions.get("eigenscout") == __version__ else with_todays_columns(entry, copies)
+    is_todays = files.manifest.versions.get("eigenscout") == __version__
+    return copies if is_todays else with_todays_columns(entry, copies, tables)
 
 
-def with_todays_columns(entry: ReleaseEntry, files: Mapping[str, bytes]) -> dict[str, bytes]:
+def with_todays_columns(entry: ReleaseEntry, files: Mapping[str, bytes], tables: Sequence[Table]) -> dict[str, bytes]:
     """Files of an earlier version, with nulls in the columns added since. Any that cannot be read is left out."""
     import pyarrow as pa
 
     from eigenscout.publish.encoding import encode_table
 
     conformed = {}
-    for declared in (TABLES[name] for name in HISTORY_TABLES):
+    for declared in tables:
         path = history_path(declared.name, entry.as_of)
         with suppress(StoreError):
             old = read_table(files.get(path, b""), path)
             conformed[path] = files[path]
-            if len(old) and old.column_names[len(STAMP) :] != [*declared.schema.names, SETTINGS_ID.name]:
-                columns = [
-                    old[new.name] if new.name in old.column_names else pa.nulls(len(old), new.type)
-                    for new in declared.schema
-                ]
-                stamp = old.slice(0, 1).to_pylist()[0]
+            if len(old) and old.column_names != declared.published_schema.names:
+                [stamp] = old[:1].to_pylist()
                 settings_id = stamp.get(SETTINGS_ID.name) or entry.settings_id or "unknown"
-                rows = pa.Table.from_arrays(columns, schema=declared.schema)
+                rows = pa.concat_tables([declared.schema.empty_table(), old], promote_options="default")
+                rows = rows.select(declared.schema.names)
                 conformed[path] = encode_table(declared, rows, stamp["release_id"], entry.as_of, settings_id)
     return conformed
 

@@ -6,6 +6,7 @@ from datetime import date
 from typing import TYPE_CHECKING
 
 from eigenscout.core.section import suggestion
+from eigenscout.core.table import SAMPLE
 from eigenscout.errors import InputError
 from eigenscout.publish.release import Release, open_release
 from eigenscout.store import Store
@@ -14,7 +15,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _KEY = ["as_of", "player_id"]
-_OF_THE_PLAYER = ["release_id", "role", "balls", "fitted", "impact"]
+_OF_THE_PLAYER = ["release_id", "role", SAMPLE, "fitted", "impact"]
 
 
 def known_before(
@@ -64,5 +65,5 @@ def _wide(release: Release, model: str, days: list[date]) -> pd.DataFrame:
     scores = read("scores").pivot(index=_KEY, columns="component", values="score").add_prefix("pc")
     features = read("features").pivot(index=_KEY, columns="feature", values="value")
     players = read("players").set_index(_KEY).reindex(columns=_OF_THE_PLAYER)
-    # A user's own statistic may be called "balls", and then it is the one that is meant.
+    # A user's own statistic may have the name of one of these columns, and then it is the one that is meant.
     return pd.concat([players.drop(columns=features.columns, errors="ignore"), scores, features], axis="columns")

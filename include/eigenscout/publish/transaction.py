@@ -7,13 +7,14 @@ from datetime import date
 import msgspec
 from msgspec.structs import replace
 
+from eigenscout.core.table import Table
 from eigenscout.errors import TransientError
 from eigenscout.publish.catalog import HISTORY_TABLES, ReleaseEntry, history_path, read_catalog
 from eigenscout.publish.history import (
-    HISTORY_SCHEMA,
     damaged_days,
     day_digest,
     day_of_release,
+    history_schema,
     is_as_written,
     read_day,
     with_todays_columns,
@@ -27,9 +28,10 @@ UNWRITTEN_BYTES = 32 << 20
 
 
 @contextmanager
-def publish_transaction(store: Store) -> Iterator["PublishTransaction"]:
+def publish_transaction(store: Store, declared: Mapping[str, Table]) -> Iterator["PublishTransaction"]:
+    """`declared` gives the tables by name, with the columns that history must have."""
     with store.lock("publish"):
-        transaction = PublishTransaction(store)
+        transaction = PublishTransaction(store, declared)
         transaction.upgrade_history()
         transaction.restore_current()
         transaction.save()
@@ -40,8 +42,8 @@ def publish_transaction(store: Store) -> Iterator["PublishTransaction"]:
 class PublishTransaction:
     """The published state of a store while its lock is held."""
 
-    def __init__(self, store: Store) -> None:
-        self._store, self._files = store, store.files
+    def __init__(self, store: Store, declared: Mapping[str, Table]) -> None:
+        self._store, self._files, self._tables = store, store.files, [declared[name] for name in HISTORY_TABLES]
         self._pointer_file = store.files.read(POINTER)
         self.catalog, self._catalog_file = read_catalog(store)
         self._unwritten: dict[str, bytes] = {}  # of history, gathered so that each folder is flushed to disk once
@@ -66,9 +68,7 @@ class PublishTransaction:
         copies = {f"{CURRENT}/{name}": files.contents[name] for name in files.manifest.files}
         self._files.write(copies)
         # A table that only an earlier release had must not linger, but a user's own file is not ours to delete.
-        self._files.delete(
-            [path for path in self._files.listing(CURRENT) if path not in copies and self._is_a_copy(path)]
-        )
+        self._files.delete(filter(self._is_a_copy, self._files.listing(CURRENT).keys() - copies))
         self.enter_in_history(entry, files)
 
     def write_pointer(self) -> None:
@@ -77,7 +77,7 @@ class PublishTransaction:
             self._pointer_file = Versioned(content, self._files.swap(POINTER, content, version))
 
     def enter_in_history(self, entry: ReleaseEntry, files: ReleaseFiles) -> None:
-        self._write_day(entry, day_of_release(entry, files))
+        self._write_day(entry, day_of_release(entry, files, self._tables))
         self.catalog.failed_rebuilds.pop(entry.as_of, None)
 
     def restore_current(self) -> None:
@@ -93,15 +93,15 @@ class PublishTransaction:
 
     def upgrade_history(self) -> None:
         """Give every file today's columns. Readers of a folder drop a column that only some files have, or fail."""
-        if self.catalog.history_schema == HISTORY_SCHEMA:
+        if self.catalog.history_schema == (schema := history_schema(self._tables)):
             return
         for day, entry in sorted(self.catalog.history.items()):
             if files := stored_files(self._store, entry.release_id):
-                self._write_day(entry, day_of_release(entry, files))
+                self._write_day(entry, day_of_release(entry, files, self._tables))
             elif found := read_day(self._store, day):
-                as_written = is_as_written(self.catalog, day, found)
-                self._write_day(entry if as_written else replace(entry, whole=False), with_todays_columns(entry, found))
-        self.catalog.history_schema = HISTORY_SCHEMA
+                kept = entry if is_as_written(self.catalog, day, found) else replace(entry, whole=False)
+                self._write_day(kept, with_todays_columns(entry, found, self._tables))
+        self.catalog.history_schema = schema
         self._days_written.clear()  # so that a file which could not be read is found to be damaged
 
     def mend_history(self) -> None:

@@ -48,7 +48,7 @@ class MirroredDocument(Generic[Value]):
         body = msgspec.json.encode(value)
         if self.faults or body != self._body:
             save = self._save + 1
-            content = b'%b,"save":%d,"checksum":"%b"}' % (memoryview(body)[:-1], save, _checksum(save, body))
+            content = b"".join([memoryview(body)[:-1], b',"save":%d,"checksum":"%b"}' % (save, _checksum(save, body))])
             self.version = self._files.swap(self._path, content, self.version)
             self._files.write({self._copy_path(save): content})
             self._files.delete([self._copy_path(earlier) for earlier in self._saves() if earlier < save])

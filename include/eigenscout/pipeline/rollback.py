@@ -4,13 +4,14 @@ from eigenscout.errors import StoreError
 from eigenscout.publish.catalog import Catalog, ReleaseEntry
 from eigenscout.publish.release import Release, open_release, stored_files
 from eigenscout.publish.transaction import publish_transaction
+from eigenscout.sports.registry import COMMON_TABLES
 from eigenscout.store import Store
 
 
 def rollback(store: Store, to: str | None = None) -> Release:
     """Make an earlier release current, by default the previous one, and pin it there."""
     store.require()
-    with publish_transaction(store) as transaction:
+    with publish_transaction(store, COMMON_TABLES) as transaction:
         catalog = transaction.catalog
         entry = catalog.find(to) if to else _previous(catalog)
         if not (files := stored_files(store, release_id := entry.release_id)):
@@ -26,7 +27,7 @@ def rollback(store: Store, to: str | None = None) -> Release:
 def unpin(store: Store) -> str | None:
     """Let runs commit again. Returns the release that was pinned."""
     store.require()
-    with publish_transaction(store) as transaction:
+    with publish_transaction(store, COMMON_TABLES) as transaction:
         if pinned := transaction.catalog.pinned:
             transaction.catalog.mark_current(pinned)
             transaction.catalog.pinned = None
