@@ -72,7 +72,8 @@ def comparisons(nights, column):
 def timelines(config):
     inputs = RunInputs(config)
     cohorts, load = inputs.sport.cohorts(inputs.admitted.matches, pipeline.today()), Segments(inputs.store)
-    return {name: inputs.sport.timeline(name, cohorts[name], inputs.admitted.matches, load) for name in cohorts}
+    statistics = inputs.sport.statistics(inputs.admitted.matches, load)
+    return {name: statistics.timeline(name, cohort) for name, cohort in cohorts.items()}
 
 
 def nightly(timeline, settings, since=date.min):

@@ -11,7 +11,7 @@ import pydantic
 
 from eigenscout.config.airflow import AirflowSettings
 from eigenscout.errors import ConfigError
-from eigenscout.sports.registry import KINDS, SportSettings
+from eigenscout.sports.settings import KINDS, SportSettings
 
 FILE_NAME = "eigenscout.toml"
 

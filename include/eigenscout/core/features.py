@@ -42,7 +42,7 @@ class FeatureTable:
     """A row per player and a column per feature, as of one day.
 
     `players` is sorted by `player_id`. It has `player_id`, `player` and `fitted`, and may have any
-    nullable column of the published `players` table, such as `team` and `balls` (the sample, in `sample_unit`).
+    nullable column of the published `players` table, such as `team` and the sample, in `sample_unit`.
     """
 
     model: str

@@ -1,16 +1,18 @@
 """The second step of publishing: from a plan to the files of its release."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
+from threading import Lock
 
 import pyarrow as pa
 
 from eigenscout.core.check import CheckResult
 from eigenscout.core.cohort import Cohort
 from eigenscout.core.matches import Finding
+from eigenscout.core.sport import Statistics
 from eigenscout.core.table import Table
 from eigenscout.errors import EigenscoutError
 from eigenscout.ingest.segments import Segments
@@ -39,9 +41,14 @@ class BuildCache:
         self.matches = inputs.admitted.up_to(max(days))
         self._timelines: dict[tuple[str, Cohort], KeptTables] = {}
         self._memos: dict[str, AxesMemo] = {}
+        self._reading = Lock()  # the totals and each model have a thread, and the first to come reads for all
 
     def totals(self, day: date) -> dict[Table, pa.Table]:
-        return self._totals(day) if self._inputs.has_matches else {}
+        if not self._inputs.has_matches:
+            return {}
+        with self._reading:
+            totals = self._statistics.totals
+        return totals(day)
 
     def match_checks(self, plan: ReleasePlan) -> list[CheckResult]:
         """What the gate of the `validate` task has found in the release's matches."""
@@ -52,9 +59,9 @@ class BuildCache:
         return match_results(matches, self._load, inputs.sport, inputs.config.expectations, findings)
 
     def timeline(self, name: str, cohort: Cohort) -> KeptTables:
-        if (name, cohort) not in self._timelines:
-            timeline = self._inputs.sport.timeline(name, cohort, self.matches, self._load)
-            self._timelines[name, cohort] = KeptTables(timeline, self._days)
+        with self._reading:
+            if (name, cohort) not in self._timelines:
+                self._timelines[name, cohort] = KeptTables(self._statistics.timeline(name, cohort), self._days)
         return self._timelines[name, cohort]
 
     def memo(self, name: str) -> AxesMemo:
@@ -68,8 +75,8 @@ class BuildCache:
             self._inputs.store.files.write(changed)
 
     @cached_property
-    def _totals(self) -> Callable[[date], dict[Table, pa.Table]]:
-        return self._inputs.sport.totals(self.matches, self._load)
+    def _statistics(self) -> Statistics:
+        return self._inputs.sport.statistics(self.matches, self._load)
 
 
 @dataclass(frozen=True)

@@ -1,8 +1,9 @@
 """Turn a model's competitions, format and gender into a cohort."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from datetime import date
+from operator import attrgetter
 
 from eigenscout.core.cohort import INTERNATIONALS, Cohort, plays_in
 from eigenscout.core.matches import Match
@@ -11,12 +12,25 @@ from eigenscout.sports.cricket.competitions import known_names_of, names_of
 from eigenscout.sports.cricket.settings import ALL_LEAGUES, CricketModel
 
 
-def choose_cohort(name: str, model: CricketModel, matches: Sequence[Match], day: date = date.max) -> Cohort:
-    """Fill in what the model leaves open, where the matches up to `day` leave no choice. Later ones lend spellings."""
+def choose_cohorts(
+    models: Mapping[str, CricketModel], matches: Sequence[Match], day: date = date.max
+) -> dict[str, Cohort]:
+    """Fill in what each model leaves open, where the matches up to `day` leave no choice. Later ones lend spellings."""
+    kind_of = attrgetter("competition", "format", "gender", "international")
+    played = Counter(kind_of(match) for match in matches if match.day <= day)
+    examples = dict(zip(map(kind_of, matches), matches, strict=True))
+    counts = {example: played[kind] for kind, example in examples.items()}
+    return {name: _choose(name, model, counts, day) for name, model in models.items()}
+
+
+def _choose(name: str, model: CricketModel, matches: Mapping[Match, int], day: date) -> Cohort:
+    """`matches` has one of each kind, with how many like it were played by `day`."""
     known = _competitions(matches)
     competitions = tuple(sorted({one for wanted in model.competition for one in known_names_of(wanted, known)}))
     entered = [match for match in matches if not competitions or plays_in(match, competitions)]
-    kinds = Counter((match.format, match.gender) for match in entered if match.day <= day)
+    kinds = Counter[tuple[str, str]]()
+    for match in filter(matches.get, entered):
+        kinds[match.format, match.gender] += matches[match]
     format_ = model.format and _format(model.format, {match.format for match in entered})
     choices = [
         kind for kind, _ in kinds.most_common() if format_ in (None, kind[0]) and model.gender in (None, kind[1])
@@ -34,7 +48,7 @@ def choose_cohort(name: str, model: CricketModel, matches: Sequence[Match], day:
     raise ConfigError(f"Model '{name}' {problem}. Choose one of these, as options or in the config:{listed}")
 
 
-def other_leagues_of(model: CricketModel, cohort: Cohort, matches: Sequence[Match]) -> dict[str, Cohort]:
+def other_leagues_of(model: CricketModel, cohort: Cohort, matches: Collection[Match]) -> dict[str, Cohort]:
     """The matches that each of `other_leagues` stands for. They keep to the cohort's format and gender."""
     known = _competitions(matches) if model.other_leagues else set()
     return {
@@ -45,7 +59,7 @@ def other_leagues_of(model: CricketModel, cohort: Cohort, matches: Sequence[Matc
     }
 
 
-def _check_other_leagues(name: str, model: CricketModel, cohort: Cohort, matches: Sequence[Match]) -> None:
+def _check_other_leagues(name: str, model: CricketModel, cohort: Cohort, matches: Collection[Match]) -> None:
     """Matches of any date will do, since a backfill may reach back to before a league began."""
     for wanted, league in other_leagues_of(model, cohort, matches).items():
         if not any(map(league.holds, matches)):
@@ -56,7 +70,7 @@ def _check_other_leagues(name: str, model: CricketModel, cohort: Cohort, matches
             )
 
 
-def _competitions(matches: Sequence[Match]) -> set[str]:
+def _competitions(matches: Collection[Match]) -> set[str]:
     return {match.competition for match in matches} | {INTERNATIONALS for match in matches if match.international}
 
 

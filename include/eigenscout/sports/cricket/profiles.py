@@ -1,50 +1,54 @@
 """What a selector filters by, as it stood on any day."""
 
-from bisect import bisect_right
-from collections.abc import Sequence
 from datetime import date
-from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from eigenscout.core.matches import Match, RowLoader
+from eigenscout.sports.cricket.lineups import Indices, Lineups
 from eigenscout.sports.cricket.players import Biography, PlayersTable
 
 # Even a regular keeper can go a season or two without a stumping.
 KEEPING_DAYS = 4 * 365
 
 _UNKNOWN = Biography()
+_NEVER = np.iinfo(np.int32).min
 
 
 class Profiles:
-    """`matches` are those that a model draws on, by day."""
+    """`positions` are those of the matches that a model draws on."""
 
-    def __init__(self, matches: Sequence[Match], load: RowLoader, players: PlayersTable | None) -> None:
-        self._matches, self._load = matches, load
-        self._days = [match.day for match in matches]
-        self._biographies = players.biographies if players else {}
+    def __init__(self, lineups: Lineups, positions: Indices, players: PlayersTable | None) -> None:
+        self._lineups, self._biographies = lineups, players.biographies if players else {}
+        matches = [lineups.matches[at] for at in positions.tolist()]
+        cards, match = lineups.cards_of(positions)
+        self._player, self._team = lineups.id.codes[cards], lineups.team.codes[cards]
+        self._day = pa.array([one.day for one in matches]).cast(pa.int32()).to_numpy()[match]
+        wickets = lineups.load(matches, "wickets", ("match", "kind", "fielder"))
+        stumpings = wickets.filter(pc.and_(pc.equal(wickets["kind"], "stumped"), wickets["fielder"].to_numpy() >= 0))
+        self._stumped = np.zeros(len(cards), bool)
+        self._stumped[np.searchsorted(match, stumpings["match"].to_numpy()) + stumpings["fielder"].to_numpy()] = True
 
     def columns(self, players: pa.Table, day: date) -> dict[str, pa.Array]:
         """The profile of each row of `players`, which has the columns `player_id`, `player` and `team`."""
-        ids, teams = players["player_id"].combine_chunks(), players["team"].combine_chunks()
-        cards = self._cards[: np.searchsorted(self._cards["match"].to_numpy(), bisect_right(self._days, day))]
-        row = pc.index_in(cards["player_id"], ids)
-        cards, row = cards.filter(row.is_valid()), row.drop_null().to_numpy()
-        played = cards["day"].to_numpy().astype(np.int32)
+        ids = self._lineups.id.values
+        player = pc.index_in(players["player_id"], ids).to_numpy()
+        own_team = np.full(len(ids), -1)
+        own_team[player] = pc.index_in(players["team"], self._lineups.team.values).to_numpy()
+        so_far = self._day <= (day - date(1970, 1, 1)).days
 
-        def latest(counts: NDArray[np.bool_] | slice) -> pa.Array:
-            days = np.full(len(ids), np.iinfo(np.int32).min, np.int32)
-            np.maximum.at(days, row[counts], played[counts])
-            return pa.array(days, pa.date32(), mask=days == np.iinfo(np.int32).min)
+        def latest(cards: NDArray[np.bool_]) -> pa.Array:
+            days = np.full(len(ids), _NEVER, np.int32)
+            np.maximum.at(days, self._player[cards], self._day[cards])
+            return pa.array(days[player], pa.date32(), mask=days[player] == _NEVER)
 
-        known = [self._biographies.get(player, _UNKNOWN) for player in ids.to_pylist()]
-        stumped = latest(cards["stumped"].to_numpy()).to_pylist()
+        known = [self._biographies.get(one, _UNKNOWN) for one in players["player_id"].to_pylist()]
+        stumped = latest(so_far & self._stumped).to_pylist()
         return {
-            "last_played": latest(slice(None)),
-            "last_played_for_team": latest(pc.equal(cards["team"], teams.take(row)).fill_null(False).to_numpy()),
+            "last_played": latest(so_far),
+            "last_played_for_team": latest(so_far & (self._team == own_team[self._player])),
             "keeper": pa.array(
                 one.keeper or bool(last and (day - last).days <= KEEPING_DAYS)
                 for one, last in zip(known, stumped, strict=True)
@@ -55,19 +59,6 @@ class Profiles:
             "age": pa.array([_age(one.born, day) for one in known], pa.int64()),
             "names": pa.array(map(_other_names, known, players["player"].to_pylist()), pa.string()),
         }
-
-    @cached_property
-    def _cards(self) -> pa.Table:
-        """A row per match and listed player, with the day and whether the player made a stumping."""
-        cards = self._load(self._matches, "cards", ("match", "player_id", "team")).combine_chunks()
-        match = cards["match"].to_numpy()
-        wickets = self._load(self._matches, "wickets", ("match", "kind", "fielder"))
-        stumpings = wickets.filter(
-            pc.and_(pc.equal(wickets["kind"], "stumped"), pc.greater_equal(wickets["fielder"], 0))
-        )
-        stumped = np.zeros(len(cards), bool)
-        stumped[np.searchsorted(match, stumpings["match"].to_numpy()) + stumpings["fielder"].to_numpy()] = True
-        return cards.append_column("day", pa.array(self._days).take(match)).append_column("stumped", pa.array(stumped))
 
 
 def _age(born: date | None, day: date) -> int | None:

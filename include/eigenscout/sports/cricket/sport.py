@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import date
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -15,7 +15,7 @@ from eigenscout.errors import InputError
 from eigenscout.sheets.limits import LIMITS
 from eigenscout.sports.cricket.balltable.presets import find_layout
 from eigenscout.sports.cricket.checks import CHECKS
-from eigenscout.sports.cricket.cohorts import choose_cohort
+from eigenscout.sports.cricket.cohorts import choose_cohorts
 from eigenscout.sports.cricket.corrections import objection
 from eigenscout.sports.cricket.credit import credit_for
 from eigenscout.sports.cricket.files import USE_JSON, choose_files, files_beside, is_json, is_table, match_id_in_name
@@ -27,8 +27,8 @@ if TYPE_CHECKING:
     import pyarrow as pa
 
     from eigenscout.core.cohort import Cohort
-    from eigenscout.core.features import Timeline
     from eigenscout.core.matches import Finding, Match, RowLoader
+    from eigenscout.core.sport import Statistics
     from eigenscout.core.table import Table
     from eigenscout.sports.cricket.players import PlayersTable
     from eigenscout.sports.cricket.settings import CricketSettings
@@ -48,6 +48,7 @@ class Cricket:
 
     def __init__(self, config: CricketSettings) -> None:
         self._config = config
+        self._models = {name: model for name, model in config.models.items() if isinstance(model, CricketModel)}
 
     @property
     def tables(self) -> Sequence[Table]:
@@ -121,28 +122,17 @@ class Cricket:
         return {name: self._players.digest for name, location in given.items() if location and self._players}
 
     def cohorts(self, matches: Sequence[Match], day: date) -> dict[str, Cohort]:
-        return {
-            name: choose_cohort(name, model, matches, day)
-            for name, model in self._config.models.items()
-            if isinstance(model, CricketModel)
-        }
+        return choose_cohorts(self._models, matches, day)
 
-    def timeline(self, model: str, cohort: Cohort, matches: Sequence[Match], load: RowLoader) -> Timeline:
-        from eigenscout.sports.cricket.features.timeline import CricketTimeline
+    def statistics(self, matches: Sequence[Match], load: RowLoader) -> Statistics:
+        from eigenscout.sports.cricket.features.statistics import statistics
 
-        settings = self._config.models[model]
-        assert isinstance(settings, CricketModel)
-        return CricketTimeline(model, settings, cohort, matches, load, self._players)
-
-    def totals(self, matches: Sequence[Match], load: RowLoader) -> Callable[[date], dict[Table, pa.Table]]:
-        from eigenscout.sports.cricket.totals import SeasonTotals
-
-        return SeasonTotals(matches, load)
+        return statistics(self._models, matches, load, self._players)
 
     @property
     def _options(self) -> dict[str, str]:
         """The competition, format and gender, where the models that name one all name the same."""
-        models = [model for model in self._config.models.values() if isinstance(model, CricketModel)]
+        models = self._models.values()
         named = {
             "competition": {name for model in models for name in model.competition},
             "format": {model.format for model in models if model.format},

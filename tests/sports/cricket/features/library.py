@@ -1,13 +1,14 @@
 """Matches held in memory, so that a timeline can be tried without a store."""
 
+from collections import defaultdict
 from datetime import date
 
 import msgspec
 import numpy as np
 import pyarrow as pa
 
-from eigenscout.sports.cricket.cohorts import choose_cohort
-from eigenscout.sports.cricket.features.timeline import CricketTimeline
+from eigenscout.sports.cricket.cohorts import choose_cohorts
+from eigenscout.sports.cricket.features.statistics import statistics
 from eigenscout.sports.cricket.players import Biography, PlayersTable
 from eigenscout.sports.cricket.reading import read_matches
 from eigenscout.sports.cricket.settings import CricketModel
@@ -20,7 +21,7 @@ class Library:
     def __init__(self, files, players=None):
         reading = read_matches(files)
         assert not reading.rejections, reading.rejections[0]
-        self.tables, self.players, self.loads = reading.tables, players, []
+        self.tables, self.players, self.loads = reading.tables, players, defaultdict(list)
         self.position = {match.id: at for at, match in enumerate(reading.matches)}
         self.matches = sorted(reading.matches, key=lambda match: (match.day, match.id))
 
@@ -36,7 +37,7 @@ class Library:
         return cls.of({key: match for league in leagues for key, match in league.matches.items()}, styles)
 
     def load(self, matches, table, columns=None):
-        self.loads.append(matches)
+        self.loads[table] += matches
         rows = self.tables[table]
         edges = np.searchsorted(rows["match"].to_numpy(), np.arange(len(self.position) + 1))
         wanted = np.array([self.position[match.id] for match in matches])
@@ -46,9 +47,9 @@ class Library:
         return rows.add_column(0, "match", pa.array(np.repeat(np.arange(len(matches), dtype=np.int32), sizes)))
 
     def timeline(self, kind="batting", matches=None, **settings):
-        model = CricketModel(kind=kind, **settings)
-        cohort = choose_cohort(kind, model, self.matches)
-        return CricketTimeline(kind, model, cohort, matches or self.matches, self.load, self.players)
+        models = {kind: CricketModel(kind=kind, **settings)}
+        cohort = choose_cohorts(models, self.matches)[kind]
+        return statistics(models, matches or self.matches, self.load, self.players).timeline(kind, cohort)
 
     def table(self, kind="batting", day=LATEST, **settings):
         return self.timeline(kind, **settings).table(day)

@@ -109,7 +109,7 @@ def test_backfitting_approaches_the_ridge_regression(monkeypatch):
     penalty = np.concatenate([np.full(codes.max() + 1, par.PENALTIES[name]) for name, codes in factors.items()])
     slopes = np.linalg.solve((design.T * balls) @ design + np.diag(penalty), design.T @ counts)
     monkeypatch.setattr(par, "SWEEPS", 40)
-    _, residual = par.fit_effects(factors, balls, counts)
+    _, residual = par.fit_effects({name: par.Factor(codes, balls) for name, codes in factors.items()}, counts)
     np.testing.assert_allclose(residual, counts - balls[:, None] * (design @ slopes), atol=1e-6)
 
 

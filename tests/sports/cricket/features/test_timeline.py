@@ -11,6 +11,9 @@ import pytest
 
 from eigenscout.errors import TooLittleDataError
 from eigenscout.simulation import simulate_league, simulate_weaker_league
+from eigenscout.sports.cricket.cohorts import choose_cohorts
+from eigenscout.sports.cricket.features.statistics import statistics
+from eigenscout.sports.cricket.settings import CricketModel
 from tests.sports.cricket.features.library import LATEST, Library, frame
 
 FIRST = "Simulated Premier League"
@@ -90,11 +93,22 @@ def test_a_night_reads_only_the_years_that_count_and_no_year_is_read_twice(libra
     library.loads.clear()
     timeline = library.timeline(competition=FIRST, years=1, recency=False, min_balls=30)
     timeline.fitted_rows(LATEST)
-    tables = len(library.loads)
-    assert {match.day.year for matches in library.loads for match in matches} == {2027}
+    assert {match.day.year for match in library.loads["deliveries"]} == {2027}
     for match in timeline.matches:
         timeline.fitted_rows(match.day)
-    assert sum(map(len, library.loads)) == tables * len(timeline.matches)
+    assert len(library.loads["deliveries"]) == len(timeline.matches)
+
+
+def test_the_totals_and_models_of_one_cohort_share_their_reading(library):
+    library.loads.clear()
+    models = {kind: CricketModel(kind=kind, competition=FIRST, min_balls=30) for kind in ("batting", "bowling")}
+    shared = statistics(models, library.matches, library.load, library.players)
+    shared.totals(LATEST)
+    for kind, cohort in choose_cohorts(models, library.matches).items():
+        timeline = shared.timeline(kind, cohort)
+        timeline.table(LATEST)
+    assert library.loads["cards"] == library.matches
+    assert library.loads["deliveries"] == timeline.matches
 
 
 def test_a_player_has_the_latest_name_and_team_up_to_the_day(league):

@@ -16,7 +16,7 @@ Flags = NDArray[np.bool_]
 
 COHORT, ELSEWHERE = SIDES = range(2)  # a match is in the model's cohort, or in one of its other leagues
 POWERPLAY, MIDDLE, DEATH = PHASES = range(3)
-OPPONENT_KINDS = 3  # a discipline's two, then unknown
+OPPONENT_KINDS, UNKNOWN_KIND = 3, 2  # a discipline's two, then unknown
 CELLS = len(PHASES) * OPPONENT_KINDS
 PHASE_OF_CELL, _OPPONENT_OF_CELL = np.divmod(np.arange(CELLS), OPPONENT_KINDS)
 

@@ -13,19 +13,17 @@ from eigenscout.sports.cricket.features.roles import (
     chance_of_part_timer,
     chance_of_tail_ender,
 )
-from eigenscout.sports.cricket.rules import BOWLER_WICKETS, OTHER_DISMISSALS
 
 
 @dataclass(frozen=True, kw_only=True)
 class Discipline:
     features: Mapping[str, CricketFeature]
     convention: Convention
-    player: str  # the column of `deliveries` that holds the player
+    player: str  # the field of `Spells` that holds the player
     opponent: str
     innings: str  # the column of `cards` that counts the player's innings
-    balls: str  # the rule of `Scoring` that makes a delivery one of the player's balls
-    rules: Mapping[str, str]  # the rule of `Scoring` for each count but outs
-    wicket_kinds: frozenset[str]  # those that count as outs
+    balls: str  # which of a spell's amounts are the player's balls
+    amounts: Mapping[str, str]  # and which is each of the counts
     own_styles: tuple[str, ...]  # those that tell something of the player's rates
     opponent_styles: tuple[str, str]
     positions: tuple[float, ...]  # wickets down on coming in, between which the priors are interpolated
@@ -44,7 +42,7 @@ class Discipline:
 
     @property
     def counts(self) -> tuple[str, ...]:
-        return (*self.rules, "outs")
+        return tuple(self.amounts)
 
     @property
     def splits(self) -> tuple[str, ...]:
@@ -59,8 +57,13 @@ DISCIPLINES = {
         opponent="bowler",
         innings="innings",
         balls="faced",
-        rules={"runs": "batter_runs", "dots": "batter_dot", "boundaries": "boundary", "sixes": "six"},
-        wicket_kinds=BOWLER_WICKETS | OTHER_DISMISSALS,
+        amounts={
+            "runs": "batter_runs",
+            "dots": "batter_dot",
+            "boundaries": "boundary",
+            "sixes": "six",
+            "outs": "dismissals",
+        },
         own_styles=(),
         opponent_styles=("pace", "spin"),
         positions=(0, 1.5, 3, 5, 7.5),
@@ -85,14 +88,14 @@ DISCIPLINES = {
         opponent="batter",
         innings="bowling_innings",
         balls="bowled",
-        rules={
+        amounts={
             "runs": "conceded",
             "dots": "bowler_dot",
             "boundaries": "boundary",
             "sixes": "six",
             "extras": "bowler_extras",
+            "outs": "bowler_wickets",
         },
-        wicket_kinds=BOWLER_WICKETS,
         own_styles=("pace", "spin"),
         opponent_styles=("left", "right"),
         positions=(0,),

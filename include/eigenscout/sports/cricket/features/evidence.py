@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
+import pyarrow as pa
 
 from eigenscout.sports.cricket.features.arrays import COHORT, ELSEWHERE, OVERALL, SPLITS, Flags, Floats, ratio
 from eigenscout.sports.cricket.features.discipline import DISCIPLINES
@@ -81,7 +82,8 @@ class Evidence:
     pool: Pool
 
 
-def gather(years: Mapping[int, YearTotals], window_start: int, model: CricketModel) -> Evidence:
+def gather(years: Mapping[int, YearTotals], window_start: int, model: CricketModel, ids: pa.Array) -> Evidence:
+    """`ids` are those that the lineups' codes stand for."""
     pool = Pool(years, window_start)
     fades = (SKILL_FADE, USAGE_FADE, SCORING_FADE)
     skill, lately, scoring = (pool.fading(fade if model.recency else 1.0) for fade in fades)
@@ -98,7 +100,7 @@ def gather(years: Mapping[int, YearTotals], window_start: int, model: CricketMod
         levels = Levels(0 * levels.played, 0 * levels.peers)
     performance = _performance(pool, skill, above_par, levels)
     usage = _usage(pool, lately, scoring, visitor, levels)
-    return Evidence(pool.ids, visitor, scorecard, elsewhere, performance, usage, pool)
+    return Evidence(ids.take(pool.codes).to_pylist(), visitor, scorecard, elsewhere, performance, usage, pool)
 
 
 def _performance(pool: Pool, weights: Weights, above_par: Floats, levels: Levels) -> Performance:

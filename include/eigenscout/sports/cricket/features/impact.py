@@ -53,14 +53,14 @@ def _balls_per_match(estimates: Estimates) -> Floats:
 def _wicket_costs(years: Iterable[Year], discipline: Discipline, format_: str) -> Floats:
     """The runs that a wicket takes off a first innings of the cohort, on average in each phase."""
     phases, balls_per_over = PHASES[format_], 5 if format_ == "Hundred" else 6
-    columns = [discipline.counts.index(name) for name in ("runs", "outs")]
-    balls, counts = np.zeros((phases.overs, WICKETS, 1)), np.zeros((phases.overs, WICKETS, len(columns)))
+    amounts = (discipline.balls, discipline.amounts["runs"], discipline.amounts["outs"])
+    totals = np.zeros((phases.overs * WICKETS, len(amounts)))
     for year in years:
         spells = year.spells
-        first_innings = (spells.chase == 0) & (year.cards.side[spells.card] == COHORT)
-        states = Groups((spells.over * WICKETS + spells.wickets_down)[first_innings], balls.size)
-        balls += states.sum(spells.balls[first_innings]).reshape(balls.shape)
-        counts += states.sum(spells.counts[first_innings][:, columns]).reshape(counts.shape)
+        first_innings = (spells.chase == 0) & (year.cards.side[spells.batter] == COHORT)
+        states = Groups(spells.over * WICKETS + spells.wickets_down, len(totals))
+        totals += states.sum(spells.count(*amounts) * first_innings[:, None])
+    balls, counts = np.split(totals.reshape(phases.overs, WICKETS, -1), [1], axis=2)
 
     # A rare state borrows its over's rates, times how its number of wickets differs in any over.
     mean = ratio(counts.sum(axis=(0, 1)), balls.sum())

@@ -2,20 +2,25 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import reduce
+from operator import iadd
 
 import numpy as np
+from scipy import sparse  # noqa: TID253
 
 from eigenscout.sports.cricket.features.arrays import (
     CELLS,
     COHORT,
-    PHASE_OF_CELL,
+    OPPONENT_KINDS,
     PHASES,
+    Flags,
     Floats,
     Groups,
     Indices,
     ratio,
 )
-from eigenscout.sports.cricket.features.spells import Cards, Spells, Year
+from eigenscout.sports.cricket.features.discipline import Discipline
+from eigenscout.sports.cricket.features.spells import Year
 
 # The ridge penalty of each effect, in balls: it is believed as far as its own balls outweigh these.
 PENALTIES = {
@@ -45,39 +50,69 @@ class YearTotals:
     matches: Floats  # (players, sides): those in which the player was listed
     innings: Floats  # (players, sides)
     position: Floats  # (players, sides): the sum over innings of the wickets down on coming in
+    card_took_part: Flags  # (cards,)
     card_balls: Floats  # (cards,)
     card_above_par: Floats  # (cards, counts)
     scatter: Floats  # (counts, counts): the sum of the outer products of the spells' residuals
 
 
-def total_year(year: Year, *, adjust: bool) -> YearTotals:
-    """Without `adjust`, par is zero."""
+class Factor:
+    """Sorts spells into levels, each of which has its rates per ball."""
+
+    def __init__(self, codes: Indices, balls: Floats) -> None:
+        levels = Groups(codes)
+        self.codes, self.sum, self.balls = codes, levels.sum, levels.sum(balls)[:, None]
+        self._exposure = sparse.csr_array((balls, codes, np.arange(len(codes) + 1)), (len(codes), levels.size))
+
+    def at(self, rates: Floats) -> Floats:
+        """What each spell would have at its level's (levels, counts) rates."""
+        return np.asarray(self._exposure @ rates)
+
+    def mean(self, amounts: Floats) -> Floats:
+        """The same, at each level's mean rate of (spells, counts) `amounts`."""
+        return self.at(ratio(self.sum(amounts), self.balls))
+
+
+def total_year(year: Year, discipline: Discipline, took_part: Flags, kinds: Indices, *, adjust: bool) -> YearTotals:
+    """`took_part` is by card, and `kinds` gives each player's kind as an opponent. Without `adjust`, par is zero."""
     cards, spells = year.cards, year.spells
-    balls, counts = spells.balls.astype(np.float64), spells.counts.astype(np.float64)
-    effects, residual = fit_effects(_factors(cards, spells), balls, counts)
+    card, opponent = getattr(spells, discipline.player), cards.player[getattr(spells, discipline.opponent)]
+    balls, counts = spells.count(discipline.balls)[:, 0], spells.count(*discipline.amounts.values())
+    cell, side, league = spells.phase * OPPONENT_KINDS + kinds[opponent], cards.side[card], cards.league[card]
+    levels = {  # the broad factors come first, so that few sweeps are needed
+        "phase": spells.phase,
+        "over": spells.over,
+        "league": league * CELLS + cell,
+        "wickets_down": spells.wickets_down * len(PHASES) + spells.phase,
+        "chase": spells.chase * len(PHASES) + spells.phase,
+        "player": cards.player[card],
+        "opponent": opponent,
+        "venue": cards.venue[card],
+        "match": cards.match[card],
+    }
+    factors = {name: Factor(codes, balls) for name, codes in levels.items()}
+    rates, residual = fit_effects(factors, counts)
+
+    def effect(*names: str) -> Floats:
+        return reduce(iadd, (factors[name].at(rates[name]) for name in names))
+
     above_par, context, league_par = counts, np.zeros_like(counts), np.zeros_like(counts)
     if adjust:
-        side, league = Groups(cards.side[spells.card]), Groups(cards.league[spells.card])
-
-        def mean(amounts: Floats, groups: Groups) -> Floats:
-            """What each spell would have at its group's rate."""
-            return ratio(groups.sum(amounts), groups.sum(balls)[:, None]).take(groups.codes, axis=0) * balls[:, None]
-
+        by_league = Factor(league, balls)
         # Good players get more of the balls, so their effects do not average zero until they are centred.
-        above_par = residual + effects["player"]
-        above_par -= mean(above_par, league)
+        above_par = residual + effect("player")
+        above_par -= by_league.mean(above_par)
         # A visitor is described as if playing in the cohort's circumstances.
-        context = RECURRING * (side.codes == COHORT)[:, None] * sum(effects[name] for name in CIRCUMSTANCES)
-        context += effects["over"]
-        context -= mean(context, Groups(league.codes * CELLS + spells.cell))
-        league_par = effects["league"] + mean(counts - effects["phase"] - effects["over"] - effects["league"], league)
-        league_par -= mean(league_par, Groups(side.codes * CELLS + spells.cell))
+        context = RECURRING * (side == COHORT)[:, None] * effect(*CIRCUMSTANCES) + effect("over")
+        context -= factors["league"].mean(context)
+        league_par = effect("league") + by_league.mean(counts - effect("phase", "over", "league"))
+        league_par -= Factor(side * CELLS + cell, balls).mean(league_par)
 
     sides = int(cards.side.max()) + 1  # without other leagues, a second side would be half the memory and all zeros
     shape = (len(year.ids), sides)
     by_player = Groups(cards.player * sides + cards.side, len(year.ids) * sides)
-    by_cell = Groups(by_player.codes[spells.card] * CELLS + spells.cell, by_player.size * CELLS)
-    by_card = Groups(spells.card, len(cards.match))
+    by_cell = Groups(by_player.codes[card] * CELLS + cell, by_player.size * CELLS)
+    by_card = Groups(card, len(cards.match))
     return YearTotals(
         year=year,
         cohort_matches=int(np.count_nonzero(np.bincount(cards.match[cards.side == COHORT]))),
@@ -87,44 +122,26 @@ def total_year(year: Year, *, adjust: bool) -> YearTotals:
         context=by_cell.sum(context).reshape(*shape, CELLS, -1),
         league_par=by_cell.sum(league_par).reshape(*shape, CELLS, -1),
         matches=by_player.sum(np.ones(len(cards.match))).reshape(shape),
-        innings=by_player.sum(cards.took_part).reshape(shape),
-        position=by_player.sum(cards.took_part * cards.position).reshape(shape),
+        innings=by_player.sum(took_part).reshape(shape),
+        position=by_player.sum(took_part * cards.position).reshape(shape),
+        card_took_part=took_part,
         card_balls=by_card.sum(balls),
         card_above_par=by_card.sum(above_par),
         scatter=residual.T @ residual,
     )
 
 
-def fit_effects(factors: Mapping[str, Indices], balls: Floats, counts: Floats) -> tuple[dict[str, Floats], Floats]:
+def fit_effects(factors: Mapping[str, Factor], counts: Floats) -> tuple[dict[str, Floats], Floats]:
     """Ridge regression of `counts = balls × (the sum of each factor's effect)`, by backfitting.
 
-    Gives each factor's part of the (spells, counts) fit, and the residuals.
+    Gives each factor's (levels, counts) effects per ball, and the (spells, counts) residuals.
     """
-    groups = {name: Groups(codes) for name, codes in factors.items()}
-    effects: dict[str, Floats] = {}
+    rates = {name: np.zeros((len(factor.balls), counts.shape[1])) for name, factor in factors.items()}
     residual = counts.copy()
     for _ in range(SWEEPS):
-        for name, levels in groups.items():
-            if name in effects:
-                residual += effects[name]
-            per_ball = levels.sum(residual) / (levels.sum(balls) + PENALTIES.get(name, 1e-9))[:, None]
-            effects[name] = per_ball.take(levels.codes, axis=0)
-            effects[name] *= balls[:, None]
-            residual -= effects[name]
-    return effects, residual
-
-
-def _factors(cards: Cards, spells: Spells) -> dict[str, Indices]:
-    """Each spell's level of each factor. The broad ones come first, so that few sweeps are needed."""
-    phase = PHASE_OF_CELL[spells.cell]
-    return {
-        "phase": phase,
-        "over": spells.over,
-        "league": cards.league[spells.card] * CELLS + spells.cell,
-        "wickets_down": spells.wickets_down * len(PHASES) + phase,
-        "chase": spells.chase * len(PHASES) + phase,
-        "player": cards.player[spells.card],
-        "opponent": spells.opponent,
-        "venue": cards.venue[spells.card],
-        "match": cards.match[spells.card],
-    }
+        for name, factor in factors.items():
+            penalty = PENALTIES.get(name, 1e-9)
+            step = (factor.sum(residual) - penalty * rates[name]) / (factor.balls + penalty)
+            residual -= factor.at(step)
+            rates[name] += step
+    return rates, residual

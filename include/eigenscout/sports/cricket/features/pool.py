@@ -11,18 +11,21 @@ Weights = Mapping[int, float]  # by year
 
 
 class Pool:
-    """A row for each player who took part in the window, by id. A `field` is one of `YearTotals`.
+    """A row for each player who took part in the window, by id: `codes` are the lineups'.
 
-    `rows` gives each year's players their row, or -1. So a sum has a spare last row, which is dropped.
+    A `field` is one of `YearTotals`. `rows` gives each year's players their row, or -1. So a sum has a spare last
+    row, which is dropped.
     """
 
     def __init__(self, years: Mapping[int, YearTotals], window_start: int) -> None:
         self.years = years
         self.window = {year: 1.0 for year in years if year >= window_start}
-        took_part = {year: np.flatnonzero(years[year].innings.any(axis=1)).tolist() for year in self.window}
-        self.ids = sorted({years[year].year.ids[player] for year, players in took_part.items() for player in players})
-        row_of = {player: row for row, player in enumerate(self.ids)}
-        self.rows = {year: np.array([row_of.get(player, -1) for player in one.year.ids]) for year, one in years.items()}
+        self.codes = np.unique(
+            np.concatenate([years[year].year.ids[years[year].innings.any(axis=1)] for year in self.window])
+        )
+        row_of = np.full(max(totals.year.ids.max() for totals in years.values()) + 1, -1)
+        row_of[self.codes] = np.arange(len(self.codes))
+        self.rows = {year: row_of[totals.year.ids] for year, totals in years.items()}
 
     def fading(self, fade: float) -> Weights:
         """Earlier years fade as the cohort plays the latest, so that nothing jumps on its first night."""
@@ -33,7 +36,7 @@ class Pool:
 
     def sum(self, field: str, weights: Weights) -> Floats:
         """(players, sides, ...)"""
-        total = np.zeros((len(self.ids) + 1, len(SIDES), *getattr(self.years[max(self.years)], field).shape[2:]))
+        total = np.zeros((len(self.codes) + 1, len(SIDES), *getattr(self.years[max(self.years)], field).shape[2:]))
         for year, weight in weights.items():
             amounts = getattr(self.years[year], field)
             total[self.rows[year], : amounts.shape[1]] += weight * amounts
@@ -42,7 +45,7 @@ class Pool:
     def by_year(self, field: str) -> Floats:
         """Unweighted, over all sides and cells: (players, years, ...)."""
         yearly = [np.einsum("psc...->p...", getattr(totals, field)) for totals in self.years.values()]
-        table = np.zeros((len(self.ids) + 1, len(yearly), *yearly[0].shape[1:]))
+        table = np.zeros((len(self.codes) + 1, len(yearly), *yearly[0].shape[1:]))
         for at, rows in enumerate(self.rows.values()):
             table[rows, at] = yearly[at]
         return table[:-1]
