@@ -11,6 +11,7 @@ import pyarrow as pa
 
 from eigenscout.core.check import CheckResult
 from eigenscout.core.cohort import Cohort
+from eigenscout.core.digest import digest
 from eigenscout.core.matches import Finding
 from eigenscout.core.sport import Statistics
 from eigenscout.core.table import Table
@@ -25,7 +26,7 @@ from eigenscout.pipeline.plan import DAY_ERRORS, ReleasePlan, RunInputs
 from eigenscout.publish.encoding import encode_release
 from eigenscout.publish.release import ReleaseFiles
 from eigenscout.store.store import AXES
-from eigenscout.system.workers import MOST_THREADS, thread_pool
+from eigenscout.system.workers import MOST_THREADS, one_blas_thread, thread_pool
 from eigenscout.validation.features import judge_features
 from eigenscout.validation.matches import match_results
 from eigenscout.validation.outputs import judge_outputs
@@ -81,11 +82,26 @@ class BuildCache:
 
 @dataclass(frozen=True)
 class StagedFits:
-    """What the tasks `features` and `fit` made for a release."""
+    """What the tasks `features` and `fit`, or another process, made for a release."""
 
-    release_id: str
+    made_for: str  # the release's id or, before that is known, its `fit_digest`
     jobs: Sequence[FitJob]
     models: Sequence[FittedModel]
+    totals: dict[Table, pa.Table] | None = None
+
+
+def fit_digest(plan: ReleasePlan) -> str:
+    """Of all that a release's fits and totals depend on."""
+    return digest(plan.entry.as_of, plan.entry.matches, plan.entry.settings_id, plan.cohorts)
+
+
+def fit_unchecked(plan: ReleasePlan) -> StagedFits:
+    """In one thread, since the other core is busy."""
+    cache = BuildCache(plan.inputs, [plan.entry.as_of])
+    with one_blas_thread:
+        jobs = [_fit_job(name, plan, cache) for name in plan.inputs.config.models]
+        cache.save()
+        return StagedFits(fit_digest(plan), jobs, [fit(job) for job in jobs], cache.totals(plan.entry.as_of))
 
 
 def build(
@@ -112,7 +128,7 @@ def _build_together(
     """Features, gate, fit, gate, encoding. Each gate judges all the days in one pass."""
     results: dict[ReleasePlan, ReleaseFiles | EigenscoutError] = {}
     expectations = plans[0].inputs.config.expectations
-    given = {plan: staged for plan in plans if staged and staged.release_id == plan.entry.release_id}
+    given = {plan: staged for plan in plans if staged and staged.made_for in (plan.entry.release_id, fit_digest(plan))}
     jobs, checks, outputs = {}, {}, {}
 
     @contextmanager
@@ -125,7 +141,7 @@ def _build_together(
     with thread_pool(1) as beside:
         working = {plan: beside.submit(fit_jobs, plan, cache) for plan in plans if plan not in given}
         # In this thread, they can reuse the memory that validation has freed.
-        totals = {plan: cache.totals(plan.entry.as_of) for plan in plans}
+        totals = {plan: (plan in given and given[plan].totals) or cache.totals(plan.entry.as_of) for plan in plans}
         for plan in plans:
             with failing_alone(plan):
                 jobs[plan] = given[plan].jobs if plan in given else working.pop(plan).result()
