@@ -11,9 +11,10 @@ from eigenscout.core.section import ModelSettings
 from eigenscout.errors import TooLittleDataError
 from eigenscout.models import memo as memo_module
 from eigenscout.models.axes import Axes, SignedAxes, pack
-from eigenscout.models.axis_history import AxesMemo, find_axis_history
+from eigenscout.models.axis_history import find_axis_history
 from eigenscout.models.fit import fit
 from eigenscout.models.job import FitJob
+from eigenscout.models.memo import AxesMemo
 from eigenscout.models.nights import plan_nights
 from tests.models.feature_tables import TurningTimeline, day
 

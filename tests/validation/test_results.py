@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pytest
 
-from eigenscout.core.check import BETWEEN, NOT_NULL, UNIQUE, Check, FailedChecksError, between
+from eigenscout.core.check import BETWEEN, NOT_NULL, UNIQUE, Check, FailedChecksError, Suite, between
 from eigenscout.core.expectations import UserExpectation
 from eigenscout.core.features import FittedRows
 from eigenscout.core.table import Column
@@ -18,7 +18,7 @@ from eigenscout.validation import stacking
 from eigenscout.validation.declared import declared_checks
 from eigenscout.validation.features import judge_features
 from eigenscout.validation.gate import verdicts
-from eigenscout.validation.suites import Suite, run_gate
+from eigenscout.validation.suites import run_gate
 from tests.models.feature_tables import TurningTimeline, day, feature_table
 
 COLUMNS = (

@@ -2,12 +2,15 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from msgspec import Struct
 
 from eigenscout.core.conditions import condition_columns, reads_one_row
 from eigenscout.errors import ValidationError
+
+if TYPE_CHECKING:
+    import pyarrow as pa
 
 Severity = Literal["critical", "warning", "info"]
 Gate = Literal["matches", "features", "outputs"]
@@ -77,6 +80,20 @@ class Check:
     def result(self, gate: Gate, table: str, model: str | None, observed: str, *, success: bool) -> "CheckResult":
         column = ", ".join(self.subjects) or None
         return CheckResult(gate, table, model, column, self.expectation, self.rule, self.severity, observed, success)
+
+
+@dataclass(frozen=True, eq=False)
+class Suite:
+    """Some checks, and the rows that they judge."""
+
+    table: str
+    rows: "pa.Table"
+    checks: Sequence[Check]
+    remedy: str
+    key: Sequence[str] = ()  # the columns by which a message names a row
+    model: str | None = None
+    built_in: bool = True  # if so, its checks are of the kinds that can be stacked
+    may_be_null: bool = False  # whether a user's check may meet a column that has no values
 
 
 class CheckResult(Struct, frozen=True, gc=False):

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pyarrow as pa
 
-from eigenscout.core.check import Check, between
+from eigenscout.core.check import Check, Suite, between
 from eigenscout.core.expectations import UserExpectation
 from eigenscout.core.features import FeatureTable
 from eigenscout.core.table import Column
@@ -15,7 +15,7 @@ from eigenscout.models.previous_day import PreviousDay, trimmed_mean
 from eigenscout.tables.models import PLAYER_ID
 from eigenscout.validation.declared import declared_checks
 from eigenscout.validation.expectations import FEATURE_SUMMARY, FEATURE_TABLE, user_checks
-from eigenscout.validation.suites import GateReport, Suite, run_gate
+from eigenscout.validation.suites import GateReport, run_gate
 
 _SUMMARY_CHECKS = (
     between("fitted", 2, None, rule="a fit needs at least two players"),

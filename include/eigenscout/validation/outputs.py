@@ -7,14 +7,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from eigenscout.core.check import between
+from eigenscout.core.check import Suite, between
 from eigenscout.core.expectations import UserExpectation
 from eigenscout.core.table import Table
 from eigenscout.models.fit import FittedModel
 from eigenscout.validation.declared import declared_checks
 from eigenscout.validation.expectations import user_checks
 from eigenscout.validation.stacking import encoded
-from eigenscout.validation.suites import GateReport, Suite, run_gate
+from eigenscout.validation.suites import GateReport, run_gate
 
 TOLERANCE = 1e-6  # relative; a mean of 1e9 with unit spread leaves about 1e-7 of rounding
 

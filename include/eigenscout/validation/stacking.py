@@ -14,39 +14,34 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from eigenscout.core.check import UNIQUE, UNIQUE_TOGETHER, Check
+from eigenscout.core.check import UNIQUE, UNIQUE_TOGETHER, Check, Suite
 from eigenscout.pca.blocks import row_slices
 from eigenscout.validation.gate import passes
 
 BATCH_ROWS = 2**19  # more would take more memory, and fewer more time
 PIECE_ROWS = 2**17  # by which a batch may overrun
-_STACK = "stack"  # the name of a batch's one column
 
-Place = tuple[int, tuple[str, ...]]  # a table's position, and the columns that a check judges
-_Piece = tuple[Place, NDArray[Any]]
+Subject = tuple[Suite, tuple[str, ...]]  # the columns that a check judges
+_Pieces = Iterator[tuple[Subject, NDArray[Any]]]
 _Expectation = tuple[str, tuple[tuple[str, Any], ...]]  # its type and its arguments, in a form that can be hashed
 
 
-def places_in_failed_batches(tables: Sequence[tuple[pa.Table, Sequence[Check]]]) -> set[Place]:
-    """Every check elsewhere has passed. Each must be of a key's uniqueness, or judge a column's values one by one."""
-    keys: dict[Place, pa.Table] = {}
-    columns: dict[Place, list[_Expectation]] = defaultdict(list)
-    for position, (rows, checks) in enumerate(tables):
-        for check in checks:
+def in_failed_batches(suites: Iterable[Suite]) -> Iterator[Subject]:
+    """Every other check has passed. Each must be of a key's uniqueness, or judge a column's values one by one."""
+    keys: list[Subject] = []
+    stacks: dict[tuple[_Expectation, ...], list[Subject]] = defaultdict(list)
+    for suite in suites:
+        expected: dict[tuple[str, ...], list[_Expectation]] = defaultdict(list)
+        for check in suite.checks:
             if check.expectation in (UNIQUE, UNIQUE_TOGETHER):
-                keys[position, check.subjects] = rows.select(check.subjects)
+                keys.append((suite, check.subjects))
             else:
-                arguments = {**check.kwargs, "column": _STACK}
-                columns[position, check.subjects].append((check.expectation, tuple(arguments.items())))
-    stacks: dict[tuple[_Expectation, ...], list[Place]] = defaultdict(list)
-    for place, expectations in columns.items():
-        stacks[tuple(expectations)].append(place)
-
-    failed = set(_judge([(UNIQUE, (("column", _STACK),))], _key_pieces(keys)))
-    for shared, places in stacks.items():
-        pieces = (((at, (name,)), piece) for at, (name,) in places for piece in _numbers(tables[at][0][name]))
-        failed.update(_judge(shared, pieces))
-    return failed
+                expected[check.subjects].append((check.expectation, tuple({**check.kwargs, "column": "stack"}.items())))
+        for column, expectations in expected.items():
+            stacks[tuple(expectations)].append((suite, column))
+    yield from _judge([(UNIQUE, (("column", "stack"),))], _keys(keys))
+    for shared, columns in stacks.items():
+        yield from _judge(shared, _values(columns))
 
 
 def encoded(column: pa.ChunkedArray) -> tuple[pa.Array, NDArray[np.int32]]:
@@ -59,42 +54,36 @@ def encoded(column: pa.ChunkedArray) -> tuple[pa.Array, NDArray[np.int32]]:
     return merged.dictionary, np.concatenate(codes)
 
 
-def _judge(expectations: Sequence[_Expectation], pieces: Iterable[_Piece]) -> Iterator[Place]:
+def _judge(expectations: Sequence[_Expectation], pieces: _Pieces) -> Iterator[Subject]:
     checks = [Check(kind, kind, dict(arguments), "") for kind, arguments in expectations]
-    for batch in _batches(pieces):
-        places, values = zip(*batch, strict=True)
-        if not all(passes("the tables", pa.table({_STACK: np.concatenate(values)}), checks)):
-            yield from places
+    for first in pieces:
+        batch, rows = [first], len(first[1])
+        while rows < BATCH_ROWS and (piece := next(pieces, None)):
+            batch.append(piece)
+            rows += len(piece[1])
+        subjects, values = zip(*batch, strict=True)
+        if not all(passes("the tables", pa.table({"stack": np.concatenate(values)}), checks)):
+            yield from subjects
 
 
-def _batches(pieces: Iterable[_Piece]) -> Iterator[list[_Piece]]:
-    batch, rows = [], 0
-    for place, values in pieces:
-        batch.append((place, values))
-        if (rows := rows + len(values)) >= BATCH_ROWS:
-            yield batch
-            batch, rows = [], 0
-    if rows:
-        yield batch
+def _values(columns: Sequence[Subject]) -> _Pieces:
+    """A null becomes NaN, which is pandas' null."""
+    for suite, names in columns:
+        for chunk in suite.rows[names[0]].chunks:
+            is_numeric = pa.types.is_floating(chunk.type) or pa.types.is_integer(chunk.type)
+            numbers = chunk if is_numeric else pc.dictionary_encode(chunk).indices
+            for rows in row_slices(len(chunk), PIECE_ROWS):
+                yield (suite, names), numbers[rows].to_numpy(zero_copy_only=False)
 
 
-def _numbers(column: pa.ChunkedArray) -> Iterator[NDArray[Any]]:
-    """A piece at a time. A null becomes NaN, which is pandas' null."""
-    is_numeric = pa.types.is_floating(column.type) or pa.types.is_integer(column.type)
-    for chunk in column.chunks:
-        for piece in (chunk[rows] for rows in row_slices(len(chunk), PIECE_ROWS)):
-            yield (piece if is_numeric else pc.dictionary_encode(piece).indices).to_numpy(zero_copy_only=False)
-
-
-def _key_pieces(keys: dict[Place, pa.Table]) -> Iterator[_Piece]:
+def _keys(keys: Sequence[Subject]) -> _Pieces:
     """The codes of a key's columns are the digits of its number. A last digit keeps the tables apart."""
-    for digit, (place, rows) in enumerate(keys.items()):
-        numbers = np.zeros(len(rows), np.int64)
-        for distinct, codes in map(encoded, rows.columns):
+    for digit, (suite, names) in enumerate(keys):
+        numbers = np.zeros(len(suite.rows), np.int64)
+        for distinct, codes in (encoded(suite.rows[name]) for name in names):
             numbers *= len(distinct)
             numbers += codes
-        numbers *= len(keys)
-        numbers += digit
+        numbers = numbers * len(keys) + digit
         numbers.sort()  # so that the cuts can keep equal keys in one batch
         for piece in np.split(numbers, numbers.searchsorted(numbers[PIECE_ROWS::PIECE_ROWS])):
-            yield place, piece
+            yield (suite, names), piece

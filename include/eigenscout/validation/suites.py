@@ -2,29 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import count
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from eigenscout.core.check import BETWEEN, Check, CheckResult, FailedChecksError, Gate
+from eigenscout.core.check import BETWEEN, CheckResult, FailedChecksError, Gate, Suite
 from eigenscout.tables import CHECKS
 from eigenscout.validation.gate import Verdict, quote, quote_row, verdicts
-from eigenscout.validation.stacking import Place, places_in_failed_batches
-
-
-@dataclass(frozen=True)
-class Suite:
-    """Some checks, and the rows that they judge."""
-
-    table: str
-    rows: pa.Table
-    checks: Sequence[Check]
-    remedy: str
-    key: Sequence[str] = ()  # the columns by which a message names a row
-    model: str | None = None
-    built_in: bool = True  # if so, its checks are of the kinds that can be stacked
-    may_be_null: bool = False  # whether a user's check may meet a column that has no values
+from eigenscout.validation.stacking import Subject, in_failed_batches
 
 
 @dataclass(frozen=True)
@@ -49,13 +34,12 @@ def checks_table(results: Sequence[CheckResult]) -> pa.Table:
 
 def run_gate(gate: Gate, releases: Sequence[Sequence[Suite]]) -> list[GateReport]:
     """A report for each release's suites. Judging many releases at once costs little more than judging one."""
-    every = [suite for suites in releases for suite in suites]
-    failed = places_in_failed_batches([(suite.rows, suite.checks if suite.built_in else ()) for suite in every])
-    positions, reports = count(), []
+    failed = set(in_failed_batches(suite for suites in releases for suite in suites if suite.built_in))
+    reports = []
     for suites in releases:
         results, problems = [], []
-        for suite, position in zip(suites, positions, strict=False):
-            for verdict in _verdicts(suite, position, failed):
+        for suite in suites:
+            for verdict in _verdicts(suite, failed):
                 check, observed = verdict.check, _observed(verdict, suite)
                 results.append(check.result(gate, suite.table, suite.model, observed, success=verdict.success))
                 if not verdict.success and check.severity == "critical":
@@ -64,11 +48,11 @@ def run_gate(gate: Gate, releases: Sequence[Sequence[Suite]]) -> list[GateReport
     return reports
 
 
-def _verdicts(suite: Suite, position: int, failed: set[Place]) -> list[Verdict]:
+def _verdicts(suite: Suite, failed: set[Subject]) -> list[Verdict]:
     """A check whose batch failed is run again on its own table, which gives its own verdict and rows."""
     if not suite.built_in:
         return verdicts(suite.table, suite.rows, suite.checks, may_be_null=suite.may_be_null)
-    again = [check for check in suite.checks if (position, check.subjects) in failed]
+    again = [check for check in suite.checks if (suite, check.subjects) in failed]
     judged = iter(verdicts(suite.table, suite.rows, again, may_be_null=True))
     return [next(judged) if check in again else Verdict(check, True) for check in suite.checks]
 
