@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from eigenscout.cli.report import report
+from eigenscout.cli.questions import report
 from eigenscout.errors import ConfigError, StoreError
 from eigenscout.models.job import FitJob
 from eigenscout.pipeline.fit import fit_to_folder

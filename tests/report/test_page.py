@@ -78,7 +78,7 @@ def test_the_page_opens_with_the_commands_filters_and_the_paper_names_them(open_
         "select team, role, count(*) from offered where balls >= 177 and as_of - last_played_for_team < 183"
         " group by all order by 3 desc, 1, 2 limit 1"
     )
-    tab = open_report(release, filters=Filters(role=role, team=team, min_balls=177))
+    tab = open_report(release, filters=Filters(role=role, team=team, min_sample=177))
     assert tab.dots() == count
     tab.page.emulate_media(media="print")
     assert f"players: {role}; {team}; a sample of 177 or more; played in the last year" in tab.page.inner_text("#stage")

@@ -8,17 +8,12 @@ from typing import Annotated
 import typer
 
 from eigenscout import __version__
-from eigenscout.cli.explain import explain
-from eigenscout.cli.export import export
 from eigenscout.cli.fit import fit
 from eigenscout.cli.init import init
 from eigenscout.cli.output import say
-from eigenscout.cli.rank import rank
-from eigenscout.cli.report import report
+from eigenscout.cli.questions import explain, export, rank, report, similar, squad
 from eigenscout.cli.run import backfill, run
-from eigenscout.cli.similar import similar
 from eigenscout.cli.simulate import simulate
-from eigenscout.cli.squad import squad
 from eigenscout.cli.store import forget, rollback, status, unpin, verify
 from eigenscout.errors import EigenscoutError, TransientError
 

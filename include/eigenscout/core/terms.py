@@ -21,6 +21,10 @@ class Attribute:
     metavar: str | None = None
 
     @property
+    def name(self) -> str:
+        return self.column.name
+
+    @property
     def is_job(self) -> bool:
         return self.column.type == "bool"
 

@@ -53,11 +53,11 @@ class Report:
         pool = self.pool
         if not pool.values("role") or not 0 < len(pool.own_teams) <= MAX_SQUADS:
             return {}
-        numbers = {(player.model, player.player_id): at for at, player in enumerate(pool.players)}
+        numbers = {player.key: at for at, player in enumerate(pool.players)}
 
         def view(depth: Depth) -> DepthView:
             lists = (depth.established, depth.others, depth.candidates)
-            numbered = ([numbers[player.model, player.player_id] for player in players] for players in lists)
+            numbered = ([numbers[player.key] for player in players] for players in lists)
             return DepthView(depth.model, depth.role, depth.hole, depth.verdict, *numbered)
 
         squads = {team: review_team(pool, team) for team in sorted(pool.own_teams)}
@@ -110,8 +110,7 @@ def _wanted(models: Sequence[Model], filters: Filters) -> set[str]:
     if filters == Filters() or all(model.summary.players <= MAX_PLAYERS for model in models):
         return set(filters.shortlist.players if filters.shortlist else ())
     pool = Pool([player for model in models for player in model.players])
-    conditions = pool.conditions(filters)
-    return {player.player_id for player in pool.players if passes(player, conditions)}
+    return pool.ids_passing(pool.conditions(filters))
 
 
 def _findings(release: Release, is_mixed: bool) -> tuple[list[QualityRecord], int]:

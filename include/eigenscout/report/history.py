@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from eigenscout.core.table import SAMPLE
 from eigenscout.publish.release import Release
 from eigenscout.report.shapes import Axis, Dot, Move
 from eigenscout.scouting.model import Floats, floats
@@ -16,7 +17,7 @@ PATH_DAYS = 16
 RECENT_DAYS = 150  # match days from which they are drawn: about two seasons
 MOVES = 6
 NOTICEABLE = 0.01  # standard deviations
-_COLUMNS = ["as_of", "model", "player_id", "balls", "established", "role", "pc1", "pc2"]
+_COLUMNS = ["as_of", "model", "player_id", SAMPLE, "established", "role", "pc1", "pc2"]
 
 
 def read_history(release: Release) -> dict[date, pa.Table]:
@@ -51,8 +52,8 @@ def find_moves(players: Sequence[Dot], before: pa.Table, axes: Sequence[Axis], u
         if not was:
             ranked.append((True, 0.0, Move(at, "new on the map")))
             continue
-        played = (player.balls or 0) - (was["balls"] or 0)
-        if player.balls is not None and played <= 0:
+        played = (player.sample or 0) - (was[SAMPLE] or 0)
+        if player.sample is not None and played <= 0:
             continue
         steps = [(now - then, axis) for now, then, axis in zip(player.scores, player.path[-1], axes, strict=False)]
         step, axis = max((one for one in steps if np.isfinite(one[0])), key=lambda one: abs(one[0]))

@@ -16,11 +16,13 @@ from eigenscout.report.picture import FRAMING
 from eigenscout.report.vega import chart, library
 from eigenscout.scouting.conditions import passes
 from eigenscout.scouting.explain import BASES
+from eigenscout.scouting.export import FORMULA
 from eigenscout.scouting.model import MARGIN
 from eigenscout.scouting.shortlist import REASONS
-from eigenscout.scouting.similar import ADVICE, VERDICTS
-from eigenscout.scouting.wording import IMPACT_UNIT, long_date
+from eigenscout.scouting.similar import ADVICE, LOGISTIC_SLOPE, VERDICTS
+from eigenscout.scouting.wording import long_date
 from eigenscout.sheets.names import name_words
+from eigenscout.sports.registry import IMPACT_UNIT
 
 # Joined into one module in this order, so each may use what stands before it.
 SCRIPTS = (
@@ -48,6 +50,8 @@ def render_page(report: Report, links: Sequence[object] = ()) -> bytes:
         "margin": MARGIN,
         "verdicts": VERDICTS,
         "advice": ADVICE,
+        "logisticSlope": LOGISTIC_SLOPE,
+        "formula": FORMULA.pattern,
         "bases": BASES,
         "impactUnit": IMPACT_UNIT,
         "charts": {name: chart(name) for name in ("map", "scree")},

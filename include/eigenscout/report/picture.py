@@ -1,7 +1,6 @@
 """The map alone, for a slide: the page's chart with a heading and a key, drawn without a browser."""
 
 import re
-from collections.abc import Sequence
 from typing import Any
 
 import msgspec
@@ -10,10 +9,10 @@ import numpy as np
 from eigenscout.errors import InputError
 from eigenscout.report.content import Report
 from eigenscout.report.vega import chart
-from eigenscout.scouting.conditions import Condition, passes
+from eigenscout.scouting.conditions import passes, words_of
 from eigenscout.scouting.wording import long_date
 
-DRAWN = ("player", "colour", "balls", "fitted", "projected_from", "reach", "scores", "margins")
+DRAWN = ("player", "colour", "sample", "fitted", "projected_from", "reach", "scores", "margins")
 FRAMING = ("sample", "leagues")  # the filters that decide whom the map makes room for. The others turn dots grey.
 FEW = 20  # dots, up to which each has room for its own intervals
 _NOT_XML = re.compile(r"[\x00-\x1f\ufffe\uffff]")
@@ -37,12 +36,12 @@ def _slide(report: Report) -> dict[str, Any]:
     framed = [player for player in model.players if passes(player, framing)]
     shown = [player for player in framed if passes(player, report.conditions)]
     if not shown:
-        raise InputError(f"Nobody in the model '{model.name}' passes these filters: {_words(report.conditions)}.")
+        raise InputError(f"Nobody in the model '{model.name}' passes these filters: {words_of(report.conditions)}.")
     margins = [player.margins[:2] for player in shown if len(player.margins) > 1]
     is_few, shown_ids = len(shown) <= FEW, {player.player_id for player in shown}
-    filters = _words([one for one in report.conditions if one.name != "team"])
+    filters = words_of([one for one in report.conditions if one.name != "team"])
     key = [
-        *[f"Larger dot: more {model.summary.sample_unit or 'data'}"] * any(player.balls for player in shown),
+        *[f"Larger dot: more {model.summary.sample_unit or 'data'}"] * any(player.sample for player in shown),
         *["Lines: 90% intervals" if is_few else "Shaded box: the size of a typical 90% interval"] * bool(margins),
         *["Hollow: projected"] * any(not player.fitted for player in shown),
         *["Diamond: other league"] * any(player.projected_from for player in shown),
@@ -80,10 +79,6 @@ def _slide(report: Report) -> dict[str, Any]:
         if data["name"] in values:
             data["values"] = values[data["name"]]
     return spec
-
-
-def _words(conditions: Sequence[Condition]) -> str:
-    return "; ".join(condition.words for condition in conditions)
 
 
 def _as_text(value: Any) -> Any:

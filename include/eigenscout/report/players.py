@@ -6,6 +6,7 @@ from typing import Any
 import msgspec
 import numpy as np
 
+from eigenscout.core.table import SAMPLE
 from eigenscout.models.neighbours import nearest
 from eigenscout.report.shapes import Axis, Dot, Role
 from eigenscout.scouting import explain
@@ -36,7 +37,7 @@ def choose_rows(model: Model, wanted: Collection[str]) -> Rows:
     outlying[np.argsort(-model.column("t2") * established)[:OUTLIERS]] = True
     asked = [player in wanted for player in model.table["player_id"].to_pylist()] if wanted else np.zeros(count)
     lot = np.random.default_rng(0).random(count)
-    order = np.lexsort((lot, np.nan_to_num(model.column("balls")), established, outlying, np.asarray(asked)))
+    order = np.lexsort((lot, np.nan_to_num(model.column(SAMPLE)), established, outlying, np.asarray(asked)))
     return np.sort(order[-MAX_PLAYERS:])
 
 
@@ -98,7 +99,7 @@ def figure_fields(model: Model, rows: Rows, features: Rows) -> Fields:
         scale = 10.0 ** (np.array(model.decimals)[features] + 2)
         for kind in ("raw_elsewhere", "value", "value_se", "above_par"):
             fields[kind] = _unless_empty((getattr(figures, kind)[cells] * scale).round() / scale)
-        fields["samples"] = _unless_empty(figures.balls[cells].round())
+        fields["samples"] = _unless_empty(figures.sample[cells].round())
     if model.is_estimated:
         kinds |= {"value": figures.value, "raw_elsewhere": figures.raw}  # each with the figures to rank it among
     fitted = model.column("fitted") > 0

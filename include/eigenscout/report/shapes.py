@@ -8,7 +8,7 @@ The players of all models are numbered in one run, in order. A "number" below is
 
 from datetime import date
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from eigenscout.models.summary import ModelSummary
 from eigenscout.scouting.model import Component
@@ -23,6 +23,7 @@ class Axis(Struct, frozen=True):
     high: str
     ratio: float  # NaN for the stand-in that spreads out the dots of a model with one component
     spread: float  # the standard deviation of the fitted players' scores
+    decimals: int
 
 
 class FeatureView(Struct, frozen=True):
@@ -43,6 +44,9 @@ class Role(Struct, frozen=True):
 class Dot(Player, frozen=True, kw_only=True, omit_defaults=True):
     """A player as the page shows one. Lists of figures go by feature."""
 
+    # The scripts know the sample by these names, whatever its published columns are called.
+    sample: int | None = field(default=None, name="sample")
+    sample_elsewhere: int | None = field(default=None, name="sample_elsewhere")
     colour: str
     keys: NameKeys
     facts: str  # role, team and sample
@@ -117,6 +121,7 @@ class Control(Struct, frozen=True):
     label: str
     options: list[Option]
     chosen: int
+    is_tick_box: bool
 
 
 class DepthView(Struct, frozen=True):

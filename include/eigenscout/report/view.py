@@ -71,7 +71,7 @@ def view_model(
 
 
 def _title(name: str, scope: str) -> str:
-    """A model called "wpl_batting" is "WPL batting", since those are the initials of its competition."""
+    """A model called "wpl_attack" is "WPL attack", since those are the initials of its competition."""
     if name == "sheet":  # what `eigenscout fit` calls every model
         return "Player"
     initials = "".join(word[0] for word in scope.split() if word[0].isupper())
@@ -82,11 +82,18 @@ def _title(name: str, scope: str) -> str:
 
 def _axes(model: Model) -> list[Axis]:
     axes = [
-        Axis(f"PC{one.component}", one.low_label, one.high_label, one.ratio, one.eigenvalue**0.5)
+        Axis(
+            f"PC{one.component}",
+            one.low_label,
+            one.high_label,
+            one.ratio,
+            spread := one.eigenvalue**0.5,
+            decimals(spread, 2),
+        )
         for one in model.components[: np.clip(model.summary.k, 2, MAX_AXES)]
         if one.eigenvalue > 0
     ]
-    return axes if len(axes) > 1 else [*axes, Axis("", "", "", np.nan, axes[0].spread)]
+    return axes if len(axes) > 1 else [*axes, Axis("", "", "", np.nan, axes[0].spread, axes[0].decimals)]
 
 
 def _leading_features(model: Model) -> Rows:

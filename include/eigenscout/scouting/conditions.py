@@ -2,7 +2,7 @@
 
 import operator
 import re
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from eigenscout.core.section import suggestion
@@ -18,30 +18,40 @@ _COMPARISONS = {"<=": operator.le, ">=": operator.ge, "<": operator.lt, ">": ope
 
 @dataclass(frozen=True)
 class Condition:
+    """A player passes whose `field` has one of `values`."""
+
     name: str  # of the filter
     words: str
-    passes: Callable[[Player], bool]
+    field: str
+    values: Collection[object]
+
+    def passes(self, player: Player) -> bool:
+        return getattr(player, self.field) in self.values
 
 
 def passes(player: Player, conditions: Sequence[Condition]) -> bool:
     return all(condition.passes(player) for condition in conditions)
 
 
-OWN_LEAGUE = Condition("leagues", "no other leagues", lambda player: not player.projected_from)
+def words_of(conditions: Sequence[Condition]) -> str:
+    return "; ".join(condition.words for condition in conditions)
+
+
+OWN_LEAGUE = Condition("leagues", "no other leagues", "projected_from", {None})
 
 
 def on_list(shortlist: Shortlist) -> Condition:
-    return _among("shortlist", "on the shortlist", shortlist.players)
+    return Condition("shortlist", "on the shortlist", "player_id", shortlist.players)
 
 
 def priced(prices: Prices, most: float, typed: str) -> Condition:
     within = {player for player, price in prices.amounts.items() if price <= most}
-    return _among("price", f"{prices.column} at most {typed}", within)
+    return Condition("price", f"{prices.column} at most {typed}", "player_id", within)
 
 
 def with_cell(shortlist: Shortlist, column: str, values: Collection[str]) -> Condition:
     having = {player for player, cell in shortlist.cells(column).items() if cell in values}
-    return _among(f"column {column}", f"{column}: {joined(sorted(values), 'or')}", having)
+    return Condition(f"column {column}", f"{column}: {joined(sorted(values), 'or')}", "player_id", having)
 
 
 def list_conditions(shortlist: Shortlist | None, max_price: str | None, where: Sequence[str]) -> list[Condition]:
@@ -67,7 +77,7 @@ def _where(shortlist: Shortlist, clauses: Sequence[str]) -> list[Condition]:
     wanted: dict[str, set[str]] = {}
     for clause in clauses:
         if not (parts := _WHERE.fullmatch(clause.strip())):
-            raise InputError(f"--where '{clause}' is not of the form COLUMN=VALUE, such as Type=Bowler or 'Caps>=10'.")
+            raise InputError(f"--where '{clause}' is not of the form COLUMN=VALUE, such as Set=A or 'Caps>=10'.")
         column, sign, value = shortlist.column(parts["column"]), parts["sign"], parts["value"]
         cells = shortlist.cells(column)
         if compare := _COMPARISONS.get(sign):
@@ -82,12 +92,8 @@ def _where(shortlist: Shortlist, clauses: Sequence[str]) -> list[Condition]:
                 wanted.setdefault(column, set()).update(meant)
                 continue
             having = {player for player, cell in cells.items() if cell not in meant}
-        conditions.append(_among(f"column {column}", f"{column} {sign} {value}", having))
+        conditions.append(Condition(f"column {column}", f"{column} {sign} {value}", "player_id", having))
     return [*(with_cell(shortlist, column, values) for column, values in wanted.items()), *conditions]
-
-
-def _among(name: str, words: str, ids: Collection[str]) -> Condition:
-    return Condition(name, words, lambda player: player.player_id in ids)
 
 
 def letters(text: str) -> str:

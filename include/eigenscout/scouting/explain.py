@@ -4,10 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from msgspec import Struct, field
 
+from eigenscout.core.table import SAMPLE, SAMPLE_ELSEWHERE
 from eigenscout.scouting.model import MARGIN, Floats, Model, Rows, decimals, optional
 from eigenscout.scouting.players import Player
-from eigenscout.scouting.wording import IMPACT_UNIT, figure, joined
+from eigenscout.scouting.wording import figure, joined
+from eigenscout.sports.registry import IMPACT_UNIT
 
 AXES = 2  # those of the map
 UNRELIABLE = 0.3
@@ -28,8 +31,7 @@ BASES = (
 )
 
 
-@dataclass(frozen=True)
-class Step:
+class Step(Struct, frozen=True):
     """One feature's way from the scorecard to the map."""
 
     feature: str
@@ -38,7 +40,7 @@ class Step:
     decimals: int
     scorecard: float | None
     scorecard_elsewhere: float | None
-    balls: float | None
+    sample: float | None = field(name=SAMPLE)
     estimate: float
     margin: float | None  # of the 90% interval
     above_par: float | None
@@ -65,7 +67,7 @@ def explain(model: Model, player: Player) -> Explanation:
             model.decimals[at],
             optional(figures.raw[row, at]),
             optional(figures.raw_elsewhere[row, at]),
-            optional(figures.balls[row, at]),
+            optional(figures.sample[row, at]),
             float(figures.value[row, at]),
             optional(MARGIN * figures.value_se[row, at]),
             optional(figures.above_par[row, at]),
@@ -95,7 +97,7 @@ def bases(model: Model, rows: Rows) -> Rows:
     unreliable = np.array([one.reliability is not None and one.reliability < UNRELIABLE for one in model.statistics])
     fits = (
         ~model.is_evidenced[rows],
-        (model.column("balls_elsewhere")[rows] > 2 * model.column("balls")[rows])[:, None],
+        (model.column(SAMPLE_ELSEWHERE)[rows] > 2 * model.column(SAMPLE)[rows])[:, None],
         np.abs(raw - value) <= np.fmax(figures.value_se[rows] / 2, model.spreads / 4),
         unreliable,
         np.isnan(raw) | ((raw - value) * (value - mean) >= 0),  # between the scorecard and the average

@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,13 +12,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+from eigenscout.core.table import SAMPLE, SAMPLE_ELSEWHERE
 from eigenscout.scouting.model import Floats, Model, Rows, Statistic, decimals
 from eigenscout.scouting.shortlist import Shortlist
-from eigenscout.sports.registry import COMMON_TABLES
+from eigenscout.sports.registry import ATTRIBUTES, COMMON_TABLES
 
 # The columns of `players` that are the same in every model, and those that are each model's own.
-SHARED = ("player_id", "player", "team", "last_played", "keeper", "batting_hand", "bowling_type", "country", "age")
-OWN = ("role", "impact", "impact_se", "balls", "balls_elsewhere", "established", "projected_from")
+SHARED = ("player_id", "player", "team", "last_played", *(one.name for one in ATTRIBUTES), "country", "age")
+OWN = ("role", "impact", "impact_se", SAMPLE, SAMPLE_ELSEWHERE, "established", "projected_from")
 # For each column of `features`: the ending of its name, and its meaning.
 _FIGURES = {
     "raw": ("scorecard", "on the scorecard"),
@@ -28,7 +29,7 @@ _FIGURES = {
     "above_par": ("above_par", "above par for the situations that the player met"),
 }
 _AMOUNT = "price_amount"
-_FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
+FORMULA = re.compile(r"^\s*[=+\-@]|^[\t\r]")  # text that a spreadsheet would run
 
 
 @dataclass(frozen=True)
@@ -49,19 +50,15 @@ def wide_columns(
     axes: int | None = None,
 ) -> list[WideColumn]:
     """One model's columns for some of its players, without those that it has nothing for."""
-    players, meanings = (
-        model.table.take(rows),
-        {column.name: column.description for column in COMMON_TABLES["players"].columns},
-    )
+    players, unit = model.table.take(rows), "_".join(model.summary.sample_unit.lower().split()) or "sample"
+    meanings = {column.name: column.description for column in COMMON_TABLES["players"].columns}
 
-    def published(names: Sequence[str]) -> list[WideColumn]:
-        return [
-            WideColumn(*_named(name, model), meanings[name], players[name].combine_chunks(), 1, (name, None))
-            for name in names
-            if name in players.column_names and model.table[name].null_count < len(model.table)
-        ]
+    def published(names: Sequence[str]) -> Iterator[WideColumn]:
+        for name in filter(model.has, names):
+            header, field = name.replace(SAMPLE, unit), name.replace(SAMPLE, "sample")
+            yield WideColumn(header, _title(header), meanings[name], players[name].combine_chunks(), 1, (field, None))
 
-    columns = published(SHARED)
+    columns = list(published(SHARED))
     if shortlist:
         listed = [shortlist.players.get(player) for player in players["player_id"].to_pylist()]
         for at, header in enumerate(shortlist.columns):
@@ -123,10 +120,10 @@ def as_csv(table: pa.Table) -> bytes:
 
 
 def _as_text(cell: Any) -> Any:
-    """A spreadsheet would run text that starts like a formula. An apostrophe keeps it text."""
+    """An apostrophe keeps a formula text."""
     if isinstance(cell, bool):
         return str(cell).lower()
-    return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
+    return f"'{cell}" if isinstance(cell, str) and FORMULA.match(cell) else cell
 
 
 def _figure_words(statistic: Statistic, kind: str | None) -> tuple[str, str, str]:
@@ -140,12 +137,6 @@ def _figure_words(statistic: Statistic, kind: str | None) -> tuple[str, str, str
         title,
         f"{statistic.title}, {meaning}. {about if kind == 'raw' else ''}".strip(),
     )
-
-
-def _named(column: str, model: Model) -> tuple[str, str]:
-    """The name and the title of a column of `players`, whose `balls` holds the sample in any unit."""
-    name = column.replace("balls", "_".join(model.summary.sample_unit.lower().split()) or "sample")
-    return name, _title(name)
 
 
 def _title(name: str) -> str:

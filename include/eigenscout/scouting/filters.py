@@ -2,17 +2,20 @@
 
 import operator
 import re
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
 from datetime import date, timedelta
 from functools import cached_property
+from typing import Any
 
 from eigenscout.core.section import suggestion
+from eigenscout.core.terms import Attribute
 from eigenscout.errors import InputError
-from eigenscout.scouting.conditions import OWN_LEAGUE, Condition, letters, list_conditions
+from eigenscout.scouting.conditions import OWN_LEAGUE, Condition, letters, list_conditions, passes
 from eigenscout.scouting.players import Player, current_squads, main_rows
 from eigenscout.scouting.shortlist import Shortlist
 from eigenscout.scouting.wording import joined, short_date
+from eigenscout.sports.registry import ATTRIBUTES
 
 STILL_PLAYING = timedelta(days=365)
 LONGEST_ABBREVIATION = 4
@@ -27,18 +30,21 @@ class Filters:
     role: Typed = ()
     team: Typed = ()
     shortlist: Shortlist | None = None
-    min_balls: int | None = None  # by default, established players
-    keeper: bool = False
-    hand: Typed = ()
-    bowling_type: Typed = ()
+    min_sample: int | None = None  # by default, established players
+    attributes: Mapping[str, Typed | bool] = field(default_factory=dict)  # the sport's own, by column
     country: Typed = ()
     not_country: Typed = ()
     min_age: int | None = None
     max_age: int | None = None
     played_since: date | None = None  # by default, a year before the model's last match. `date.min` admits anyone.
     max_price: str | None = None
-    where: Sequence[str] = ()  # on the shortlist's columns, such as "Type=Bowler" or "Caps>=10"
+    where: Sequence[str] = ()  # on the shortlist's columns, such as "Set=A" or "Caps>=10"
     other_leagues: bool = True
+
+    def __post_init__(self) -> None:
+        known = [one.name for one in ATTRIBUTES]
+        for name in self.attributes.keys() - known:
+            raise InputError(f"Players have no attribute '{name}'. {suggestion(name, known)}")
 
 
 class Pool:
@@ -46,50 +52,44 @@ class Pool:
 
     def __init__(self, players: Sequence[Player]) -> None:
         self.players = players
-        self._values: dict[str, set[str]] = {}
+        self._values: dict[str, set[Any]] = {}
 
     def conditions(self, filters: Filters) -> list[Condition]:
         found = (
-            self.role(filters.role) if filters.role else None,
+            self._one_of("role", "role", filters.role, "{}") if filters.role else None,
             self.team(filters.team) if filters.team else None,
-            self.keeper() if filters.keeper else None,
-            self.hand(filters.hand) if filters.hand else None,
-            self.bowling_type(filters.bowling_type) if filters.bowling_type else None,
+            *(self.attribute(one, typed) for one in ATTRIBUTES if (typed := filters.attributes.get(one.name))),
             self.country(filters.country) if filters.country else None,
             self.not_country(filters.not_country) if filters.not_country else None,
             self.age(filters.min_age, filters.max_age),
             *list_conditions(filters.shortlist, filters.max_price, filters.where),
             None if filters.other_leagues else OWN_LEAGUE,
-            self.sample(filters.min_balls),
+            self.sample(filters.min_sample),
             self.played_since(filters.played_since),
         )
         return [condition for condition in found if condition]
 
-    def role(self, typed: Typed) -> Condition:
-        return self._one_of("role", "role", typed, "{}")
+    def ids_passing(self, conditions: Sequence[Condition]) -> set[str]:
+        return {player.player_id for player in self.players if passes(player, conditions)}
 
     def team(self, typed: Typed) -> Condition:
         teams = self.choose("team", "team", typed)
-        members = {(one.model, one.player_id) for team in teams for one in self.squads.get(team, ())}
-        return Condition("team", joined(teams, "or"), lambda player: (player.model, player.player_id) in members)
+        members = {one.key for team in teams for one in self.squads.get(team, ())}
+        return Condition("team", joined(teams, "or"), "key", members)
 
-    def keeper(self) -> Condition:
-        self._require("keeper", "keeper")
-        return Condition("keeper", "keepers", lambda player: bool(player.keeper))
-
-    def hand(self, typed: Typed) -> Condition:
-        return self._one_of("hand", "batting_hand", typed, "bats {}-handed")
-
-    def bowling_type(self, typed: Typed) -> Condition:
-        return self._one_of("bowling-type", "bowling_type", typed, "bowls {}")
+    def attribute(self, attribute: Attribute, typed: Typed | bool) -> Condition:
+        if not isinstance(typed, bool):
+            return self._one_of(attribute.option, attribute.name, typed, attribute.words)
+        self._require(attribute.option, attribute.name)
+        return Condition(attribute.option, attribute.label.lower(), attribute.name, {True})
 
     def country(self, typed: Typed) -> Condition:
         return self._one_of("country", "country", typed, "from {}")
 
     def not_country(self, typed: Typed) -> Condition:
         countries = self.choose("not-country", "country", typed)
-        words = f"not from {joined(countries, 'or')}"
-        return Condition("country", words, lambda player: player.country not in (None, *countries))
+        others = self.values("country").difference(countries)
+        return Condition("country", f"not from {joined(countries, 'or')}", "country", others)
 
     def age(self, least: int | None, most: int | None) -> Condition | None:
         if least is None and most is None:
@@ -98,34 +98,33 @@ class Pool:
         if least is not None and most is not None and least > most:
             raise InputError(f"--min-age {least} is above --max-age {most}.")
         words = f"{least} or over" if most is None else f"{most} or under" if least is None else f"{least} to {most}"
-        ages = range(least or 0, 200 if most is None else most + 1)
-        return Condition("age", f"aged {words}", lambda player: player.age is not None and player.age in ages)
+        return self._between("age", f"aged {words}", "age", least or 0, most)
 
     def sample(self, least: int | None) -> Condition | None:
         """A player with a tiny sample is estimated to be average, and so would seem to resemble everyone."""
         if least is None:
-            everyone_is = all(player.established for player in self.players)
-            return None if everyone_is else Condition("sample", "established", lambda player: player.established)
+            is_needed = False in self.values("established")
+            return Condition("sample", "established", "established", {True}) if is_needed else None
         if not least:
             return None
-        self._require("min-sample", "balls")
-        return Condition("sample", f"a sample of {least:,} or more", lambda player: player.whole_sample >= least)
+        self._require("min-sample", "sample")
+        return self._between("sample", f"a sample of {least:,} or more", "whole_sample", least)
 
     def played_since(self, day: date | None) -> Condition | None:
         if day == date.min or not (day or self.values("last_played")):
             return None
         if day:
             self._require("played-since", "last_played")
-            words = f"played since {short_date(day)}"
-            return Condition("played", words, lambda player: (player.last_played or date.min) >= day)
+            return self._between("played", f"played since {short_date(day)}", "last_played", day)
         latest: dict[str, date] = {}
         for one in self.players:
             latest[one.model] = max(latest.get(one.model, date.min), one.last_played or date.min)
-        return Condition(
-            "played",
-            "played in the last year",
-            lambda player: not player.last_played or latest[player.model] - player.last_played <= STILL_PLAYING,
-        )
+        active = {
+            one.key
+            for one in self.players
+            if not one.last_played or latest[one.model] - one.last_played <= STILL_PLAYING
+        }
+        return Condition("played", "played in the last year", "key", active)
 
     @cached_property
     def squads(self) -> dict[str, list[Player]]:
@@ -139,7 +138,8 @@ class Pool:
     def own_teams(self) -> set[str]:
         return {player.team for player in self.players if player.team and not player.projected_from}
 
-    def values(self, column: str) -> set[str]:
+    def values(self, column: str) -> set[Any]:
+        """Those that are known."""
         if column not in self._values:
             self._values[column] = set(map(operator.attrgetter(column), self.players)) - {None}
         return self._values[column]
@@ -165,11 +165,15 @@ class Pool:
 
     def _one_of(self, option: str, column: str, typed: Typed, words: str) -> Condition:
         chosen = self.choose(option, column, typed)
-        return Condition(option, words.format(joined(chosen, "or")), lambda player: getattr(player, column) in chosen)
+        return Condition(option, words.format(joined(chosen, "or")), column, set(chosen))
+
+    def _between(self, name: str, words: str, column: str, least: int | date, most: int | None = None) -> Condition:
+        within = {value for value in self.values(column) if least <= value and (most is None or value <= most)}
+        return Condition(name, words, column, within)
 
     def _require(self, option: str, column: str) -> None:
         if not self.values(column):
-            remedy = "" if column in ("role", "team", "balls") else ", or publish again with a players table"
+            remedy = "" if column in ("role", "team", "sample") else ", or publish again with a players table"
             raise InputError(f"No player here has a known `{column}`. Leave out --{option}{remedy}.")
 
 

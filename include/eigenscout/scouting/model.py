@@ -14,6 +14,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from eigenscout.core.section import suggestion
+from eigenscout.core.table import SAMPLE
 from eigenscout.errors import InputError
 from eigenscout.models.summary import ModelSummary
 from eigenscout.publish.release import Release
@@ -64,7 +65,7 @@ class Figures:
     value: Floats
     value_se: Floats
     above_par: Floats
-    balls: Floats
+    sample: Floats
 
 
 class Model:
@@ -111,7 +112,8 @@ class Model:
 
     @cached_property
     def figures(self) -> Figures:
-        return Figures(*self._matrices("features", list(Figures.__dataclass_fields__), len(self.statistics)))
+        columns = ("raw", "raw_elsewhere", "value", "value_se", "above_par", SAMPLE)
+        return Figures(*self._matrices("features", columns, len(self.statistics)))
 
     @cached_property
     def scores(self) -> list[Floats]:
@@ -137,8 +139,8 @@ class Model:
     @cached_property
     def is_evidenced(self) -> Flags:
         """(players, features): whether the player's own play lies behind the figure."""
-        balls = self.figures.balls
-        return np.where(np.isnan(balls), ~np.isnan(self.figures.raw), balls >= LEAST_EVIDENCE)
+        sample = self.figures.sample
+        return np.where(np.isnan(sample), ~np.isnan(self.figures.raw), sample >= LEAST_EVIDENCE)
 
     @cached_property
     def decimals(self) -> list[int]:
@@ -147,9 +149,13 @@ class Model:
         whole = np.all((raw == raw.round()) | np.isnan(raw), axis=0) & (not self.is_estimated)
         return [0 if plain else max(decimals(spread, 2), 1) for plain, spread in zip(whole, self.spreads, strict=True)]
 
+    def has(self, column: str) -> bool:
+        """Whether this column of `players` is known for anyone."""
+        return column in self.table.column_names and self.table[column].null_count < len(self.table)
+
     def column(self, name: str) -> Floats:
         """A numeric column of `players`."""
-        return floats(self.table[name]) if name in self.table.column_names else np.full(len(self.table), np.nan)
+        return floats(self.table[name]) if self.has(name) else np.full(len(self.table), np.nan)
 
     def own_rows(self, table: pa.Table) -> pa.Table:
         if len(self.release.manifest.models) == 1:
@@ -177,8 +183,8 @@ class Model:
         ]
 
 
-def read_models(release: Release, only: str | None = None) -> list[Model]:
-    return [Model(release, name) for name in ([only] if only else release.manifest.models)]
+def read_models(release: Release) -> list[Model]:
+    return [Model(release, name) for name in release.manifest.models]
 
 
 def floats(column: pa.ChunkedArray) -> Floats:

@@ -13,36 +13,28 @@ from eigenscout.scouting.players import Player
 from eigenscout.sheets.names import name_words
 
 LONGEST_INITIALS = 2
+# How well a typed name fits, best first. Any of the league's own players comes before a visitor, save on an initial.
+WHOLE, OTHER_WHOLE, WORDS, OTHER_WORDS, VISITOR, INITIAL = 0, 1, 2, 3, 10, 100
 
 
 class NameKeys(Struct, frozen=True):
-    """What a typed name is compared with. In each list, the published name comes first."""
+    """What a typed name is compared with, each with its fit. The published name comes first.
 
-    whole: list[str]  # without spaces, so that "K.M. Asif" is "KM Asif"
-    words: list[list[str]]
-    initial: str | None  # such as "v kohli", for a player whose first name is not known
-    visitor: bool  # from another league than the model's own
+    The page is handed these, so the order of the steps is decided here alone.
+    """
 
-    def closeness(self, typed: Sequence[str]) -> tuple[bool, bool, int] | None:
-        """Lowest is best. scripts/search.js applies the same steps to the same keys."""
-        whole, wanted = "".join(typed), set(typed)
-        steps = (
-            whole == self.whole[0],
-            whole in self.whole,
-            wanted <= set(self.words[0]),
-            any(wanted <= set(words) for words in self.words),
-            len(typed) > 1 and f"{typed[0][0]} {typed[-1]}" == self.initial,
-        )
-        if not any(steps):
-            return None
-        step = steps.index(True)
-        return step == len(steps) - 1, self.visitor, step
+    whole: dict[str, int]  # "kmasif" for KM Asif, and "k asif" if the first name is not known
+    words: list[tuple[tuple[str, ...], int]]
+
+    def closeness(self, typed: Sequence[str]) -> int | None:
+        fits = [self.whole[key] for key in ("".join(typed), f"{typed[0][0]} {typed[-1]}") if key in self.whole]
+        return min(fits + [fit for words, fit in self.words if set(typed).issubset(words)], default=None)
 
     def is_own(self, typed: Sequence[str]) -> bool:
         """Whether this is the published name, or is borne out by each spelling with the most words written out."""
-        written_out = [sum(len(word) > LONGEST_INITIALS for word in words) for words in self.words]
-        fullest = (words for words, count in zip(self.words, written_out, strict=True) if count == max(written_out))
-        return "".join(typed) == self.whole[0] or all(set(typed) <= set(words) for words in fullest)
+        written_out = {words: sum(len(word) > LONGEST_INITIALS for word in words) for words, _ in self.words}
+        fullest = (words for words, count in written_out.items() if count == max(written_out.values()))
+        return "".join(typed) == next(iter(self.whole)) or all(set(typed).issubset(words) for words in fullest)
 
 
 @dataclass(frozen=True)
@@ -66,7 +58,7 @@ class Directory:
             return [query.strip()]
         if not (typed := name_words(query)):
             return []
-        fits = {player: fit for player, keys in self.keys.items() if (fit := keys.closeness(typed))}
+        fits = {player: fit for player, keys in self.keys.items() if (fit := keys.closeness(typed)) is not None}
         best = min(fits.values(), default=None)
         return sorted(player for player, fit in fits.items() if fit == best)
 
@@ -143,32 +135,38 @@ class Directory:
     def _by_surname(self) -> dict[str, list[str]]:
         index = defaultdict(list)
         for player, keys in sorted(self.keys.items()):
-            for surname in keys.words[0][-1:]:
+            for surname in keys.words[0][0][-1:]:
                 index[surname].append(player)
         return index
 
 
 def _name_keys(published: str, spellings: Iterable[str], visitor: bool) -> NameKeys:
-    own = name_words(published)
-    # The Register gives a few players their bare surname, which is no more theirs than any namesake's.
-    others = (parts for parts in map(name_words, spellings) if parts != own[-1:])
-    words = [list(parts) for parts in dict.fromkeys(map(tuple, (own, *others)))]
-    whole = ["".join(parts) for parts in words]
+    own, base = tuple(name_words(published)), VISITOR * visitor
     surname = own[-1] if own else ""
-    for parts in words:
-        if len(parts) < 3:
-            continue
+    # The Register gives a few players their bare surname, which is no more theirs than any namesake's.
+    others = dict.fromkeys(parts for name in spellings if (parts := tuple(name_words(name))) not in (own, own[-1:]))
+    whole = {"".join(own): base + WHOLE}
+    for parts in (own, *others):
+        for key in ("".join(parts), _short_form(parts, surname)):
+            whole.setdefault(key, base + OTHER_WHOLE)
+    if len(own) > 1 and published.split()[0].isupper():
+        knows_first_name = any(parts and parts[0] != own[0] and len(parts[0]) > LONGEST_INITIALS for parts in others)
+        if not knows_first_name:
+            whole[f"{own[0][0]} {surname}"] = base + INITIAL
+    return NameKeys(whole, [(own, base + WORDS), *((parts, base + OTHER_WORDS) for parts in others)])
+
+
+def _short_form(parts: Sequence[str], surname: str) -> str:
+    """A name of three words or more as people write it, without spaces. Any other name is kept whole."""
+    if len(parts) >= 3:
         if len(parts[0]) <= LONGEST_INITIALS:
             # B Sai Sudharsan is Sai Sudharsan, but AB de Villiers is never de Villiers on a list.
-            whole += ["".join(parts[1:])] if len(parts[1]) > LONGEST_INITIALS else []
-        elif surname in parts[1:]:
-            whole.append(parts[0] + surname)  # without middle names, which are often the father's
-        elif surname == parts[0]:
-            whole.append(parts[0] + parts[1])  # CV Varun is Varun Chakravarthy Vinod
-    has_initials = len(own) > 1 and published.split()[0].isupper()
-    knows_first_name = any(parts[0] != own[0] and len(parts[0]) > LONGEST_INITIALS for parts in words if parts and own)
-    initial = f"{own[0][0]} {surname}" if has_initials and not knows_first_name else None
-    return NameKeys(list(dict.fromkeys(whole)), words, initial, visitor)
+            return "".join(parts[1:] if len(parts[1]) > LONGEST_INITIALS else parts)
+        if surname in parts[1:]:
+            return parts[0] + surname  # without middle names, which are often the father's
+        if surname == parts[0]:
+            return parts[0] + parts[1]  # CV Varun is Varun Chakravarthy Vinod
+    return "".join(parts)
 
 
 def _initials(name: str) -> set[str]:

@@ -2,17 +2,20 @@
 
 from collections.abc import Iterable
 from datetime import date, timedelta
+from typing import TYPE_CHECKING
 
 import pyarrow as pa
-from msgspec import Struct
+from msgspec import Struct, defstruct, field
 
+from eigenscout.core.table import SAMPLE, SAMPLE_ELSEWHERE
 from eigenscout.publish.release import Release
+from eigenscout.sports.registry import ATTRIBUTES
 
 # Long enough for a season of a short league, and short enough to leave out the season before.
 SQUAD_MEMORY = timedelta(days=182)
 
 
-class Player(Struct, frozen=True):
+class _Player(Struct, frozen=True):
     """One player in one model. What the release does not publish is None."""
 
     model: str
@@ -22,23 +25,30 @@ class Player(Struct, frozen=True):
     established: bool
     team: str | None = None
     role: str | None = None
-    balls: int | None = None
-    balls_elsewhere: int | None = None
+    sample: int | None = field(default=None, name=SAMPLE)
+    sample_elsewhere: int | None = field(default=None, name=SAMPLE_ELSEWHERE)
     projected_from: str | None = None
     impact: float | None = None
     impact_se: float | None = None
     last_played: date | None = None
     last_played_for_team: date | None = None
-    keeper: bool | None = None
-    batting_hand: str | None = None
-    bowling_type: str | None = None
     country: str | None = None
     age: int | None = None
     names: str | None = None
 
     @property
     def whole_sample(self) -> int:
-        return (self.balls or 0) + (self.balls_elsewhere or 0)
+        return (self.sample or 0) + (self.sample_elsewhere or 0)
+
+    @property
+    def key(self) -> tuple[str, str]:
+        return self.model, self.player_id
+
+
+if TYPE_CHECKING:
+    Player = _Player
+else:  # with a field for each of the sports' attributes
+    Player = defstruct("Player", [(one.name, object, None) for one in ATTRIBUTES], bases=(_Player,), module=__name__)
 
 
 def read_players(release: Release) -> list[Player]:
@@ -47,7 +57,7 @@ def read_players(release: Release) -> list[Player]:
 
 def players_of(table: pa.Table) -> list[Player]:
     published, unknown = set(table.column_names), [None] * len(table)
-    columns = (table[name].to_pylist() if name in published else unknown for name in Player.__struct_fields__)
+    columns = (table[name].to_pylist() if name in published else unknown for name in Player.__struct_encode_fields__)
     return list(map(Player, *columns))
 
 
@@ -67,7 +77,7 @@ def current_squads(players: Iterable[Player]) -> dict[str, list[Player]]:
 
 
 def main_rows(players: Iterable[Player]) -> dict[str, Player]:
-    """By id, each player's row in the model with the largest sample: a bowler's bowling."""
+    """By id, each player's row in the model with the largest sample, which is the player's main discipline."""
     main: dict[str, Player] = {}
     for row in players:
         main[row.player_id] = max(main.get(row.player_id, row), row, key=lambda one: one.whole_sample)

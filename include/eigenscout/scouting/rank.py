@@ -11,8 +11,8 @@ from eigenscout.errors import InputError
 from eigenscout.scouting.conditions import Condition, passes
 from eigenscout.scouting.model import MARGIN, Floats, Model, Rows, optional
 from eigenscout.scouting.players import Player
-from eigenscout.scouting.wording import IMPACT_UNIT
 from eigenscout.sheets.names import fold
+from eigenscout.sports.registry import IMPACT_UNIT
 
 
 @dataclass(frozen=True)
@@ -47,8 +47,7 @@ class Ranking:
 
 def measures(model: Model) -> list[Measure]:
     """Impact, where the model has one, and then its features."""
-    has_impact = np.isfinite(model.column("impact")).any()
-    return ([Measure("impact", "Impact", IMPACT_UNIT, 1, False)] if has_impact else []) + [
+    return ([Measure("impact", "Impact", IMPACT_UNIT, 1, False)] if model.has("impact") else []) + [
         Measure(one.feature, one.title, one.unit, decimals, one.better == "low", at)
         for at, (one, decimals) in enumerate(zip(model.statistics, model.decimals, strict=True))
     ]
@@ -68,9 +67,8 @@ def rank(
     """A ranking for each model that has the measure `by`, which is a name or a title."""
     rankings = []
     for model in models:
-        if not (
-            measure := next((one for one in measures(model) if fold(by) in map(fold, (one.name, one.title))), None)
-        ):
+        measure = next((one for one in measures(model) if fold(by) in (fold(one.name), fold(one.title))), None)
+        if not measure:
             continue
         values, errors, scorecard = _values(model, measure)
         ordered = order(model, measure, np.arange(len(values)), reverse=reverse)
@@ -83,7 +81,7 @@ def rank(
                 optional(values[row] - MARGIN * errors[row]),
                 optional(values[row] + MARGIN * errors[row]),
                 optional(scorecard[row]),
-                None if measure.feature is None else optional(model.figures.balls[row, measure.feature]),
+                None if measure.feature is None else optional(model.figures.sample[row, measure.feature]),
             )
             for place, row in enumerate(best, 1)
         ]

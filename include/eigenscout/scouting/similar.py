@@ -21,6 +21,7 @@ CLOSE = 0.5  # in standard deviations: nearer than this two players agree on a f
 TRAITS_SHOWN = 2
 ALL_ROUND = 1 / 4  # the least share that an all-rounder's smaller sample is of the larger
 CANDIDATES_SHOWN = 25
+LOGISTIC_SLOPE = 0.851  # with which tanh is within 0.01 of the normal curve, which the page's scripts lack
 
 # Two players are alike if, in truth, they are closer than the median pair. These words need so much chance of that.
 VERDICTS = (("probably alike", 2 / 3), ("possibly alike", 1 / 3), ("probably different", 0.0))
@@ -137,7 +138,7 @@ def chance_alike(gaps: Floats, variances: Floats, line: float) -> float | None:
         return None
     mean, width = _squared_distance(gaps, variances)
     z = ((line / mean) ** (1 / 3) - 1 + width) / width**0.5
-    return float(1 + np.tanh(0.851 * z)) / 2  # within 0.01 of the normal curve, which the page's scripts lack
+    return float(1 + np.tanh(LOGISTIC_SLOPE * z)) / 2
 
 
 def _squared_distance(gaps: Floats, variances: Floats) -> tuple[float, float]:

@@ -9,8 +9,8 @@ from eigenscout.scouting.conditions import Condition, passes
 from eigenscout.scouting.filters import Pool
 from eigenscout.scouting.players import Player
 from eigenscout.scouting.wording import joined
+from eigenscout.sports.registry import ATTRIBUTES
 
-KEEPER = "keeper"  # a job that cuts across roles, and that every squad must fill
 WEAK_SHARE = 3 / 4  # of the other teams, who must have a better best player for a role to be weak
 
 Groups = dict[tuple[str, str], list[Player]]  # by model and role
@@ -66,7 +66,7 @@ def review_squad(pool: Pool, members: Collection[str], team: str | None = None) 
         outside = _best_first(player for player in players if player.player_id not in members) if hole else []
         # A squad with enough players gains only from a better one.
         candidates = [one for one in outside if hole == "thin" or (one.impact or 0) > (best or 0)]
-        # A bowler's few balls of batting are worth a mention only where the batting is short.
+        # A player's minor discipline is worth a mention only where the squad is short of it.
         others = [one for one in own if not one.established and (hole or pool.main[one.player_id] is one)]
         if established or others or usual:
             place, teams = None if best is None else ahead + 1, len(rivals) + 1
@@ -83,18 +83,18 @@ def narrow(depths: Sequence[Depth], conditions: Sequence[Condition], count: int)
 
 
 def _by_role(players: Sequence[Player]) -> Groups:
-    """By model, and then alphabetically. Keepers come last in the model in which most of them are established."""
+    """By model, and then alphabetically. A job comes last, in the model in which most who do it are established."""
     groups: Groups = {}
     models = list(dict.fromkeys(player.model for player in players))
     for player in players:
         if player.role:
             groups.setdefault((player.model, player.role), []).append(player)
-    if keepers := [player for player in players if player.keeper]:
-        home = max(models, key=lambda model: sum(one.established for one in keepers if one.model == model))
-        groups.setdefault((home, KEEPER), [player for player in keepers if player.model == home])
-    return {
-        key: groups[key] for key in sorted(groups, key=lambda key: (models.index(key[0]), key[1] == KEEPER, key[1]))
-    }
+    jobs = {one.words: one.name for one in ATTRIBUTES if one.is_job}
+    for job, column in jobs.items():
+        if able := [player for player in players if getattr(player, column)]:
+            home = max(models, key=lambda model: sum(one.established for one in able if one.model == model))
+            groups.setdefault((home, job), [player for player in able if player.model == home])
+    return {key: groups[key] for key in sorted(groups, key=lambda key: (models.index(key[0]), key[1] in jobs, key[1]))}
 
 
 def _by_team(pool: Pool, model: str, players: Iterable[Player]) -> dict[str, list[Player]]:
@@ -111,8 +111,8 @@ def _usual(squads: dict[str, list[Player]]) -> int:
 def _cover(pool: Pool, groups: Groups, key: tuple[str, str], members: Collection[str]) -> list[Player]:
     """The squad's players in neighbouring roles, if it has as many as usual in these and this one together.
 
-    Neighbours differ in their last word alone: a middle-overs spinner bowls the overs of a middle-overs seamer. That
-    holds for the roles that a sport works out, along with impact, and not for those on a user's sheet.
+    Neighbours differ in their last word alone: they play the same phase in different styles. That holds for
+    the roles that a sport works out, along with impact, and not for those on a user's sheet.
     """
     model, role = key
     phase = role.split()[:-1]

@@ -5,8 +5,7 @@ from datetime import date
 
 from eigenscout.scouting.model import MARGIN
 from eigenscout.scouting.players import Player
-
-IMPACT_UNIT = "runs a match above par"
+from eigenscout.sports.registry import ATTRIBUTES
 
 
 def long_date(day: date) -> str:
@@ -29,19 +28,13 @@ def impact_of(player: Player) -> str:
 
 
 def sample_of(player: Player, unit: str) -> list[str]:
-    own = [] if player.balls is None else [f"{player.balls:,} {unit}".strip()]
-    return own + ([f"{player.balls_elsewhere:,} elsewhere"] if player.balls_elsewhere else [])
+    own = [] if player.sample is None else [f"{player.sample:,} {unit}".strip()]
+    return own + ([f"{player.sample_elsewhere:,} elsewhere"] if player.sample_elsewhere else [])
 
 
 def profile_of(player: Player) -> list[str]:
-    facts = (
-        player.keeper and "keeper",
-        player.batting_hand and f"bats {player.batting_hand}-handed",
-        player.bowling_type and f"bowls {player.bowling_type}",
-        player.country,
-        player.age and f"age {player.age}",
-    )
-    return [fact for fact in facts if isinstance(fact, str)]
+    own = [one.words.format(value) for one in ATTRIBUTES if (value := getattr(player, one.name))]
+    return [*own, *filter(None, (player.country, f"age {player.age}" if player.age else None))]
 
 
 def last_match_of(player: Player) -> str:

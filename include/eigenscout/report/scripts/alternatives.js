@@ -11,18 +11,15 @@ function matchedModels(player) {
 }
 
 function alternativesOf(player) {
-  const models = matchedModels(player);
+  const [models, { players }] = [matchedModels(player), modelOf(player)];
   const rowsOf = ({ player_id }) => models.map((model) => model.byId.get(player_id));
-  const own = rowsOf(player);
-  const pairs = (rows, field) =>
-    rows.flatMap((row, at) => (row[field] ?? []).slice(0, models[at].summary.k).map((value, axis) => [value, own[at][field][axis]]));
-  const gaps = (rows) => pairs(rows, "scores").map(([theirs, ours]) => theirs - ours);
-  const variances = (rows) => pairs(rows, "margins").map((margins) => (Math.hypot(...margins) / report.margin) ** 2);
+  const retained = (rows, field) => rows.flatMap((row, at) => (row[field] ?? []).slice(0, models[at].summary.k));
+  const [scores, margins] = ["scores", "margins"].map((field) => retained(rowsOf(player), field));
+  const gaps = (rows) => retained(rows, "scores").map((score, at) => score - scores[at]);
+  const variances = (rows) => retained(rows, "margins").map((margin, at) => (margin ** 2 + margins[at] ** 2) / report.margin ** 2);
   const line = sum(models.map((model) => model.likeness_line));
-  const near = player.neighbours ?? modelOf(player).players.map((_, at) => [at]);
-  return near
-    .map(([at, distance]) => ({ other: modelOf(player).players[at], distance }))
-    .map((one) => ({ ...one, rows: rowsOf(one.other) }))
+  return (player.neighbours ?? players.map((_, at) => [at]))
+    .map(([at, distance]) => ({ other: players[at], rows: rowsOf(players[at]), distance }))
     .filter(({ other, rows }) => other !== player && rows.every((row) => row && meets(row)) && rows.some(hasRole))
     .map((one) => ({ ...one, distance: one.distance ?? Math.hypot(...gaps(one.rows)) }))
     .sort((a, b) => a.distance - b.distance)
@@ -35,6 +32,6 @@ function judge(gaps, variances, line) {
   const mean = sum(gaps.map((gap, at) => gap ** 2 + variances[at]));
   const width = sum(gaps.map((gap, at) => 4 * gap ** 2 * variances[at] + 2 * variances[at] ** 2)) / (9 * mean ** 2);
   const z = (Math.cbrt(line / mean) - 1 + width) / Math.sqrt(width);
-  const chance = (1 + Math.tanh(0.851 * z)) / 2;
+  const chance = (1 + Math.tanh(report.logisticSlope * z)) / 2;
   return `${report.verdicts.find(([, least]) => chance >= least)[0]} (${figure(100 * chance)}%)`;
 }

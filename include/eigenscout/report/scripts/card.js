@@ -52,7 +52,7 @@ function cautions(player, alone) {
   const poorBelow = report.charts.map.signals.find(({ name }) => name === "poorBelow").value;
   const sentences = [
     player.projected_from && `Projected from ${player.projected_from}.`,
-    !player.established && player.balls != null && "The sample is small.",
+    !player.established && player.sample != null && "The sample is small.",
     !player.projected_from && !player.fitted && "Placed on axes that other players define.",
     mapQuality(player) < poorBelow && "These two axes miss most of what sets this player apart.",
   ].filter(Boolean);

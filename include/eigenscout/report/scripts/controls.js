@@ -1,7 +1,6 @@
 // The model's tabs, the filters and the key. Those that a model has no data for are hidden.
 
 const ALWAYS_IN_SIGHT = ["team", "shortlist", "price"];
-const TICK_BOXES = ["shortlist", "keeper", "leagues"];
 
 function mountControls() {
   const more = byId("more");
@@ -35,7 +34,7 @@ function mountControls() {
 function makeField(control) {
   const { name, label, options } = control;
   const choose = (at) => change({ chosen: new Map(state.chosen).set(control, options[at]) });
-  if (TICK_BOXES.includes(name)) {
+  if (control.is_tick_box) {
     control.field = el("input", { name, type: "checkbox", onchange: ({ target }) => choose(Number(target.checked)) });
     return el("label", {}, control.field, options[1].label);
   }
@@ -58,7 +57,7 @@ function offerChoices(model) {
     byId(id).closest("label").hidden = !model.axes[1].name;
   }
   fill(byId("roles"), model.roles.map(roleChip));
-  byId("key-size").hidden = !model.players.some((player) => player.balls != null);
+  byId("key-size").hidden = !model.players.some((player) => player.sample != null);
   for (const part of document.querySelectorAll("[data-model]")) part.hidden = Number(part.dataset.model) !== at;
   for (const tab of document.querySelectorAll("#models button")) tab.ariaPressed = Number(tab.value) === at;
 }

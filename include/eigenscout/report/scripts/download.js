@@ -3,7 +3,7 @@
 function csvCell(value) {
   if (typeof value !== "string") return value ?? "";
   // A spreadsheet would run text that starts like a formula. An apostrophe keeps it text.
-  const text = /^\s*[=+\-@]|^[\t\r]/.test(value) ? `'${value}` : value;
+  const text = new RegExp(report.formula).test(value) ? `'${value}` : value;
   return `"${text.replaceAll('"', '""')}"`;
 }
 

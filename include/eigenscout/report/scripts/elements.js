@@ -36,7 +36,7 @@ function track(side, place, value, margin) {
   return el(`div.track.${side}`, ends, el("i.range"), el("i.marker"));
 }
 
-const scoreFigure = (score, axis) => figure(score, Math.max(0, Math.min(20, 1 - Math.floor(Math.log10(axis.spread)))));
+const scoreFigure = (score, axis) => figure(score, axis.decimals);
 
 function shortDate(iso) {
   return new Date(iso).toLocaleDateString("en-GB", { day: "numeric", month: "short", year: "numeric", timeZone: "UTC" });

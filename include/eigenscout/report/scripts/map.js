@@ -33,9 +33,9 @@ async function mountMap() {
     const shown = new Set([...onMap(), ...picked, ...near]);
     visible = [...shown];
     const dots = model.players.filter((one) => inFrame(one) || shown.has(one)).map((one) => {
-      const { number, player, colour, balls, fitted, projected_from, reach, scores } = one;
+      const { number, player, colour, sample, fitted, projected_from, reach, scores } = one;
       const listed = shown.has(one) && isMarked(one);
-      const dot = { number, player, colour, balls, fitted, projected_from, reach, scores, listed, shown: shown.has(one) };
+      const dot = { number, player, colour, sample, fitted, projected_from, reach, scores, listed, shown: shown.has(one) };
       if (picked.includes(one)) return { ...dot, picked: true, margins: model.axes.map((_, at) => one.margins?.[at] ?? 0) };
       return { ...dot, near: near.includes(one) && picked[0].scores };
     });

@@ -3,7 +3,7 @@
 const SIDES = ["first", "second"];
 const FIGURES = { raw: "Scorecard", raw_elsewhere: "Elsewhere", value: "Estimate", why: "Why" };
 
-/** A scorecard of a few balls misleads, so such a card opens on the estimates. */
+/** A scorecard from a small sample misleads, so such a card opens on the estimates. */
 function scorecard(players) {
   const has = (kind) => (kind === "why" ? players.length === 1 : players.some((player) => player.percentiles[kind]?.length) || kind === "raw");
   const opening = has("value") && players.some((player) => !player.fitted && !player.projected_from) ? "value" : "raw";

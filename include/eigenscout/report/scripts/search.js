@@ -1,6 +1,7 @@
-// Find a player by name, whatever the filters or the model. The keys and the steps are those of scouting/names.py.
+// Find a player by name, whatever the filters or the model. scouting/names.py has ranked each player's keys.
 
 const MAX_MATCHES = 8;
+const UNFINISHED = 1000; // worse than any fit
 
 function wordsOf(text) {
   const [surname, ...given] = text.split(",");
@@ -8,28 +9,21 @@ function wordsOf(text) {
   return letters.map((letter) => report.letters[letter] ?? letter).join("").split(/[\s.,()‘`‐–-]+/).filter(Boolean);
 }
 
-/** Lowest is best. The last step is the page's own, for a name that is still being typed. */
-function closeness(typed, { whole, words, initial, visitor }) {
-  const hasAll = (own) => typed.every((word) => own.includes(word));
-  const steps = [
-    typed.join("") === whole[0],
-    whole.includes(typed.join("")),
-    hasAll(words[0]),
-    words.some(hasAll),
-    typed.length > 1 && `${typed[0][0]} ${typed.at(-1)}` === initial,
-    words.some((own) => typed.every((word) => own.some((part) => part.startsWith(word)))),
-  ];
-  const step = steps.indexOf(true);
-  return step < 0 ? null : 100 * Math.max(step - 3, 0) + 10 * visitor + step;
+/** The best fit among the keys that match, or Infinity. The page also matches a name that is still being typed. */
+function closeness(typed, { whole, words }) {
+  const exact = [typed.join(""), `${typed[0][0]} ${typed.at(-1)}`].filter((key) => Object.hasOwn(whole, key));
+  const begun = words.filter(([own]) => typed.every((word) => own.some((part) => part.startsWith(word))));
+  const fits = begun.map(([own, fit]) => (typed.every((word) => own.includes(word)) ? fit : fit + UNFINISHED));
+  return Math.min(...exact.map((key) => whole[key]), ...fits);
 }
 
 function findPlayers(query) {
   const typed = wordsOf(query);
-  const sample = (player) => (player.balls ?? 0) + (player.balls_elsewhere ?? 0);
+  const sample = (player) => (player.sample ?? 0) + (player.sample_elsewhere ?? 0);
   const rows = state.comparing ? state.model.players : everyone.filter((player) => player.is_main !== false);
   return (typed.length ? rows : [])
     .map((player) => ({ player, fit: player.player_id === query.trim() ? -1 : closeness(typed, player.keys) }))
-    .filter(({ fit }) => fit !== null)
+    .filter(({ fit }) => fit < Infinity)
     .sort((a, b) => a.fit - b.fit || sample(b.player) - sample(a.player))
     .map(({ player }) => player);
 }

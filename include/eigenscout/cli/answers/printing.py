@@ -7,10 +7,10 @@ from collections.abc import Collection, Iterator, Sequence
 
 import msgspec
 
+from eigenscout.cli.answers.question import Question
 from eigenscout.cli.output import say
-from eigenscout.cli.question import Question
 from eigenscout.core.text import shortened
-from eigenscout.scouting.conditions import Condition, passes
+from eigenscout.scouting.conditions import Condition, passes, words_of
 from eigenscout.scouting.model import Model
 from eigenscout.scouting.players import Player
 from eigenscout.scouting.shortlist import REASONS, Shortlist
@@ -43,7 +43,7 @@ def say_scope(*models: Model) -> None:
 def say_filters(conditions: Sequence[Condition], players: Sequence[Player]) -> None:
     """Name the filters, and count those of `players` who fail only for their sample or for their last match."""
     if conditions:
-        say_wrapped(f"Offered: {'; '.join(condition.words for condition in conditions)}.")
+        say_wrapped(f"Offered: {words_of(conditions)}.")
     counts = []
     for one in conditions:
         if one.name in _DEFAULTS:
@@ -72,7 +72,7 @@ def player_cells(player: Player, shortlist: Shortlist | None) -> dict[str, str]:
     """The columns that follow a player's name and figure in a table."""
     return {
         "Team": player.team or "",
-        "Sample": "" if player.balls is None else f"{player.whole_sample:,}{' ' if player.established else '*'}",
+        "Sample": "" if player.sample is None else f"{player.whole_sample:,}{' ' if player.established else '*'}",
         "Last played": short_date(player.last_played) if player.last_played else "",
         "Price": shortlist.price_cells.get(player.player_id, "") if shortlist else "",
     }

@@ -2,32 +2,17 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated
 
-import typer
-
+from eigenscout.cli.answers.printing import say_join, say_json
+from eigenscout.cli.answers.question import Question
 from eigenscout.cli.output import say_line
-from eigenscout.cli.question import FilteredQuestion, RetainedSheet, with_shared_options
 from eigenscout.errors import ConfigError
+from eigenscout.publish.release import open_folder
+from eigenscout.report import write_report
+from eigenscout.scouting.spellings import read_spellings
 
 
-@with_shared_options
-def report(
-    question: FilteredQuestion,
-    out: Annotated[
-        Path, typer.Option("--out", metavar="FILE", help="FILE.html for the page; .png or .svg for the map alone.")
-    ],
-    folder: Annotated[
-        str | None, typer.Argument(metavar="[DIR]", help="A folder written by `eigenscout fit`, instead of a store.")
-    ] = None,
-    retained: RetainedSheet = None,
-) -> None:
-    """Write the coach's chart: one page that works offline, or a slide."""
-    from eigenscout.cli.answer import say_join, say_json
-    from eigenscout.publish.release import open_folder
-    from eigenscout.report import write_report
-    from eigenscout.scouting.spellings import read_spellings
-
+def answer(question: Question, out: Path, folder: str | None, retained: str | None) -> None:
     if folder and (question.store or question.release):
         raise ConfigError("A folder holds one set of tables. Give either the folder, or --store and --release.")
     if folder:

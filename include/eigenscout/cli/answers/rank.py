@@ -1,30 +1,16 @@
 """`eigenscout rank`."""
 
-from typing import TYPE_CHECKING, Annotated
-
-import typer
-
+from eigenscout.cli.answers.printing import player_cells, say_filters, say_join, say_json, say_scope, say_table
+from eigenscout.cli.answers.question import Question
 from eigenscout.cli.output import say
-from eigenscout.cli.question import FilteredQuestion, with_shared_options
-
-if TYPE_CHECKING:
-    from eigenscout.scouting.rank import Measure, Placing
-    from eigenscout.scouting.shortlist import Shortlist
+from eigenscout.scouting.rank import Measure, Placing, rank
+from eigenscout.scouting.shortlist import Shortlist
+from eigenscout.scouting.wording import figure
 
 
-@with_shared_options
-def rank(
-    question: FilteredQuestion,
-    by: Annotated[str, typer.Option(metavar="FEATURE", help="impact, or a feature's name or title.")] = "impact",
-    reverse: Annotated[bool, typer.Option("--reverse", help="Start from the other end.")] = False,
-    top: Annotated[int, typer.Option("--top", "-n", min=1, help="How many players to list in each model.")] = 10,
-) -> None:
-    """List the best players by impact, or by any feature."""
-    from eigenscout.cli.answer import say_filters, say_join, say_json, say_scope, say_table
-    from eigenscout.scouting.rank import rank as rank_players
-
+def answer(question: Question, by: str, top: int, *, reverse: bool) -> None:
     conditions = question.pool.conditions(question.filters)
-    rankings = rank_players(question.models, by, conditions, top, reverse=reverse)
+    rankings = rank(question.models, by, conditions, top, reverse=reverse)
     if question.as_json:
         say_json(question, conditions, rankings=rankings, shortlist=question.listed)
         return
@@ -33,11 +19,8 @@ def rank(
     shown = [ranking for ranking in rankings if ranking.players]
     for ranking in shown:
         measure = ranking.by
-        unit, end = (
-            f" ({measure.unit})" * bool(measure.unit),
-            "lowest" if measure.lowest_first != reverse else "highest",
-        )
-        say(f"{measure.title}{unit}, {end} first")
+        unit = f" ({measure.unit})" if measure.unit else ""
+        say(f"{measure.title}{unit}, {'lowest' if measure.lowest_first != reverse else 'highest'} first")
         say_scope(models[ranking.model])
         rows = [_cells(placing, measure, question.listed) for placing in ranking.players]
         say_table(rows, right=("#", "Value", "Estimate", "90% interval", "Scorecard", "From", "Sample", "Price"))
@@ -50,10 +33,7 @@ def rank(
     say_join(question.listed)
 
 
-def _cells(placing: "Placing", measure: "Measure", shortlist: "Shortlist | None") -> dict[str, str]:
-    from eigenscout.cli.answer import player_cells
-    from eigenscout.scouting.wording import figure
-
+def _cells(placing: Placing, measure: Measure, shortlist: Shortlist | None) -> dict[str, str]:
     sign = "+" if measure.feature is None else ""
     value, low, high = (figure(one, measure.decimals, sign) for one in (placing.value, placing.low, placing.high))
     return {

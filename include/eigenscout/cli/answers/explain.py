@@ -1,27 +1,19 @@
 """`eigenscout explain`."""
 
-from typing import TYPE_CHECKING
-
+from eigenscout.cli.answers.printing import say_json, say_scope, say_wrapped, table_lines
+from eigenscout.cli.answers.question import Question
 from eigenscout.cli.output import say
-from eigenscout.cli.question import PlayerName, Question, with_shared_options
-
-if TYPE_CHECKING:
-    from eigenscout.scouting.explain import Step
-    from eigenscout.scouting.model import Model
+from eigenscout.scouting.explain import BASES, Step, explain
+from eigenscout.scouting.model import Model, decimals
+from eigenscout.scouting.wording import figure, introduce, profile_of
 
 STEPS_SHOWN = 30
 
 
-@with_shared_options
-def explain(question: Question, player: PlayerName) -> None:
-    """Go from PLAYER's scorecard to the estimates and the scores, feature by feature."""
-    from eigenscout.cli.answer import say_json, say_scope, say_wrapped
-    from eigenscout.scouting.explain import explain as explain_player
-    from eigenscout.scouting.wording import introduce, profile_of
-
+def answer(question: Question, player: str) -> None:
     target = question.find(player)
     [model] = (model for model in question.models if model.name == target.model)
-    explanation = explain_player(model, target)
+    explanation = explain(model, target)
     if question.as_json:
         say_json(question, player=target, summary=explanation.summary, features=explanation.steps)
         return
@@ -42,11 +34,8 @@ def explain(question: Question, player: PlayerName) -> None:
             say(f"\nThe player is also in --model {other.model}.")
 
 
-def _say_steps(steps: list["Step"], model: "Model") -> None:
+def _say_steps(steps: list[Step], model: Model) -> None:
     """One table, in which the features with the same basis stand together under it."""
-    from eigenscout.cli.answer import say_wrapped, table_lines
-    from eigenscout.scouting.explain import BASES
-
     rows = [_cells(step, model) for step in steps]
     header, *lines = table_lines(rows, right=list(rows[0])[1:])
     say(f"\n  {header}")
@@ -66,10 +55,7 @@ def _say_steps(steps: list["Step"], model: "Model") -> None:
     say_wrapped(" ".join(filter(None, key)))
 
 
-def _cells(step: "Step", model: "Model") -> dict[str, str]:
-    from eigenscout.scouting.model import decimals
-    from eigenscout.scouting.wording import figure
-
+def _cells(step: Step, model: Model) -> dict[str, str]:
     def shown(value: float | None, places: int = step.decimals, sign: str = "") -> str:
         return "" if value is None else figure(value, places, sign)
 
@@ -78,7 +64,7 @@ def _cells(step: "Step", model: "Model") -> dict[str, str]:
         "Feature": step.title,
         "Scorecard": figure(step.scorecard, step.decimals) if model.is_estimated else "",
         "Elsewhere": shown(step.scorecard_elsewhere),
-        "Sample": shown(step.balls, 0),
+        "Sample": shown(step.sample, 0),
         "Estimate" if model.is_estimated else "Figure": value,
         "Mean": shown(step.average, max(step.decimals, 1)),
         "Above par": shown(step.above_par, sign="+"),

@@ -1,29 +1,17 @@
 """`eigenscout squad`."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING, Annotated
 
-import typer
-
+from eigenscout.cli.answers.printing import player_cells, say_filters, say_join, say_json, say_scope, say_table
+from eigenscout.cli.answers.question import Question
 from eigenscout.cli.output import say
-from eigenscout.cli.question import FilteredQuestion, RetainedSheet, with_shared_options
 from eigenscout.errors import InputError
+from eigenscout.scouting.shortlist import Shortlist
+from eigenscout.scouting.squad import Depth, narrow, review_squad, review_team
+from eigenscout.scouting.wording import impact_of
 
-if TYPE_CHECKING:
-    from eigenscout.scouting.shortlist import Shortlist
-    from eigenscout.scouting.squad import Depth
 
-
-@with_shared_options
-def squad(
-    question: FilteredQuestion,
-    retained: RetainedSheet = None,
-    top: Annotated[int, typer.Option("--top", "-n", min=1, help="How many candidates to list for each hole.")] = 3,
-) -> None:
-    """Show a squad by role against the league, its holes, and candidates. The filters choose the candidates."""
-    from eigenscout.cli.answer import say_filters, say_join, say_json, say_scope
-    from eigenscout.scouting.squad import narrow, review_squad, review_team
-
+def answer(question: Question, retained: str | None, top: int) -> None:
     pool = question.pool
     team = pool.one_team(question.team) if question.team else None
     kept = question.read_list(retained) if retained else None
@@ -65,9 +53,7 @@ def squad(
     say_join(question.listed)
 
 
-def _say_depths(depths: list["Depth"]) -> None:
-    from eigenscout.cli.answer import say_table
-
+def _say_depths(depths: list[Depth]) -> None:
     rows = [
         {
             "Role": depth.role,
@@ -85,10 +71,7 @@ def _say_depths(depths: list["Depth"]) -> None:
     say_table(rows, right=("Has", "Usual", "Best ranks"))
 
 
-def _say_hole(depth: "Depth", shortlist: "Shortlist | None") -> None:
-    from eigenscout.cli.answer import player_cells, say_table
-    from eigenscout.scouting.wording import impact_of
-
+def _say_hole(depth: Depth, shortlist: Shortlist | None) -> None:
     say(f"\n{depth.role.capitalize()} is {depth.hole}: {depth.verdict}")
     rows = [
         {"Candidate": one.player, "Impact": impact_of(one), **player_cells(one, shortlist)} for one in depth.candidates

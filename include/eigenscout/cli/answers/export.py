@@ -3,28 +3,19 @@
 from dataclasses import replace
 from datetime import date
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import numpy as np
 
+from eigenscout.cli.answers.printing import say_join, say_json
+from eigenscout.cli.answers.question import Question
 from eigenscout.cli.output import say_line
-from eigenscout.cli.question import FilteredQuestion, with_shared_options
 from eigenscout.errors import ConfigError, InputError
+from eigenscout.scouting.conditions import words_of
+from eigenscout.scouting.export import as_csv, as_parquet, one_table, wide_columns
+from eigenscout.store.disk import Disk
 
 
-@with_shared_options
-def export(
-    question: FilteredQuestion,
-    out: Annotated[Path, typer.Option("--out", metavar="FILE", help="FILE.xlsx, .csv or .parquet.")],
-) -> None:
-    """Write a wide table with a row per player: everyone, unless you give filters."""
-    import numpy as np
-
-    from eigenscout.cli.answer import say_join, say_json
-    from eigenscout.scouting.conditions import passes
-    from eigenscout.scouting.export import as_csv, as_parquet, one_table, wide_columns
-    from eigenscout.store.disk import Disk
-
+def answer(question: Question, out: Path) -> None:
     suffix, out = out.suffix.lower(), out.absolute()
     if suffix not in (".xlsx", ".csv", ".parquet"):
         raise ConfigError(f"Cannot tell what to write to {out}. End it in .xlsx, .csv or .parquet.")
@@ -32,12 +23,12 @@ def export(
         raise ConfigError(f"{out} is your shortlist, which the export would replace. Choose another name.")
     # A table offers nobody, and shows each player's sample and last match, so it leaves nobody out unasked.
     filters = replace(
-        question.filters, min_balls=question.min_balls or 0, played_since=question.played_since or date.min
+        question.filters, min_sample=question.min_sample or 0, played_since=question.played_since or date.min
     )
     conditions = question.pool.conditions(filters)
-    ids = {player.player_id for player in question.pool.players if passes(player, conditions)}
+    ids = question.pool.ids_passing(conditions)
     if not ids:
-        raise InputError(f"Nobody passes these filters: {'; '.join(one.words for one in conditions)}.")
+        raise InputError(f"Nobody passes these filters: {words_of(conditions)}.")
     parts = {}
     for model in question.models:
         rows = np.array([row for player, row in model.rows.items() if player in ids], np.intp)
@@ -51,7 +42,7 @@ def export(
         notes = [
             *(f"{model.name}: {model.summary.scope}" for model in question.models if model.summary.scope),
             f"eigenscout release {manifest.release_id}, as of {manifest.as_of}.",
-            f"Players: {'; '.join(one.words for one in conditions) or 'everyone'}.",
+            f"Players: {words_of(conditions) or 'everyone'}.",
             manifest.credit,
         ]
         content = as_workbook(parts, notes)

@@ -1,28 +1,15 @@
 """`eigenscout similar`."""
 
-from typing import TYPE_CHECKING, Annotated
-
-import typer
-
+from eigenscout.cli.answers.printing import say_filters, say_join, say_json, say_scope
+from eigenscout.cli.answers.question import Question
 from eigenscout.cli.output import say
-from eigenscout.cli.question import FilteredQuestion, PlayerName, with_shared_options
+from eigenscout.scouting.shortlist import Shortlist
+from eigenscout.scouting.similar import Likeness, Trait, advise, disciplines, most_like
+from eigenscout.scouting.wording import impact_of, introduce
+from eigenscout.sports.registry import IMPACT_UNIT
 
-if TYPE_CHECKING:
-    from eigenscout.scouting.shortlist import Shortlist
-    from eigenscout.scouting.similar import Likeness, Trait
 
-
-@with_shared_options
-def similar(
-    question: FilteredQuestion,
-    player: PlayerName,
-    top: Annotated[int, typer.Option("--top", "-n", min=1, help="How many players to list.")] = 10,
-) -> None:
-    """List the players most like PLAYER, with where they agree and differ."""
-    from eigenscout.cli.answer import say_filters, say_join, say_json, say_scope
-    from eigenscout.scouting.similar import advise, disciplines, most_like
-    from eigenscout.scouting.wording import IMPACT_UNIT, impact_of, introduce
-
+def answer(question: Question, player: str, top: int) -> None:
     target = question.find(player)
     models, conditions = disciplines(question.models, target), question.pool.conditions(question.filters)
     found = most_like(target, models, conditions, top)
@@ -52,9 +39,7 @@ def similar(
     say_join(question.listed)
 
 
-def _say_details(likeness: "Likeness", shortlist: "Shortlist | None") -> None:
-    from eigenscout.scouting.wording import impact_of
-
+def _say_details(likeness: Likeness, shortlist: Shortlist | None) -> None:
     rows = [likeness.player, *likeness.also]
     lines = [("impact", [f"{row.model * bool(likeness.also)} {impact_of(row)}" for row in rows if impact_of(row)])]
     for label, traits in (("alike", likeness.agree), ("differs", likeness.differ)):
@@ -69,5 +54,5 @@ def _say_details(likeness: "Likeness", shortlist: "Shortlist | None") -> None:
             say(f"    {label:<8} {' '.join('; '.join(parts).split())}")
 
 
-def _compared(trait: "Trait") -> str:
+def _compared(trait: Trait) -> str:
     return f"{trait.title} ({trait.theirs:,.{trait.decimals}f} v {trait.target:,.{trait.decimals}f})"
