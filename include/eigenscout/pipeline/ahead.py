@@ -35,14 +35,18 @@ class FitsAhead(ExitStack):
 
     def start(self, ledger: Ledger, batch: Batch) -> None:
         arrivals = [match for scan in batch.scans for match in scan.matches]
-        is_long_wait = arrivals and "great_expectations" not in sys.modules
-        stored = sum(file.matches for file in ledger.segments.values())
-        if is_long_wait and stored >= FROM_MATCHES and worker_count(2) == 2:
-            self._fits = self.enter_context(process_pool(1)).submit(_fit_with, arrivals, *self._run)
+        if arrivals and _is_worth_a_process(ledger):
+            pool = self.enter_context(process_pool(1))
+            self._fits = pool.submit(_fit_with, arrivals, *self._run)
 
     def result(self) -> StagedFits | None:
         """None after any error. If it is a real one, the run meets it again and reports it."""
         return None if not self._fits or self._fits.exception() else self._fits.result()
+
+
+def _is_worth_a_process(ledger: Ledger) -> bool:
+    stored = sum(file.matches for file in ledger.segments.values())
+    return stored >= FROM_MATCHES and "great_expectations" not in sys.modules and worker_count(2) == 2
 
 
 def _fit_with(arrivals: Sequence[Match], config: Config, day: date, change_cohort: bool) -> StagedFits:
