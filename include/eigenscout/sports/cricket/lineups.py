@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from eigenscout.core.matches import Match, RowLoader
+from eigenscout.sports.cricket.careers import resolve_names
 from eigenscout.sports.cricket.facts import edges_of, owners, places
 from eigenscout.sports.cricket.seasons import match_years
 
@@ -39,7 +40,7 @@ class Lineups:
     def __init__(self, matches: Sequence[Match], load: RowLoader) -> None:
         self.matches, self.load = matches, load
         self.years = np.array(match_years(matches))
-        cards, texts = load(matches, "cards"), ["player_id", "player", "team"]
+        cards, texts = resolve_names(matches, load(matches, "cards")).cards, ["player_id", "player", "team"]
         self.id, self.name, self.team = (Categorical.of(cards[name]) for name in texts)
         self.figures = {name: cards[name].to_numpy() for name in cards.column_names if name not in texts}
         self.first_card = edges_of(cards, len(matches))

@@ -7,10 +7,12 @@ import zipfile
 from collections import Counter
 
 import pandas as pd
+import pyarrow as pa
 
 from eigenscout.config import parse_config
 from eigenscout.ingest.ledger import SourceState
 from eigenscout.ingest.sources import list_source
+from eigenscout.sports.cricket.careers import resolve_names
 from eigenscout.sports.registry import sport_of
 
 COHORT = {"competition": "Simulated Premier League", "format": "T20", "gender": "male"}
@@ -199,6 +201,14 @@ class Read:
             if reading.matches
             for row in reading.tables[table].to_pylist()
         ]
+
+    def cards(self):
+        """In order of day, with the ids under which they count."""
+        matches = sorted(self.matches.values(), key=lambda match: (match.day, match.id))
+        position = {match.id: at for at, match in enumerate(matches)}
+        cards = pa.Table.from_pylist([card | {"match": position[card["match"]]} for card in self.rows("cards")])
+        resolved = resolve_names(matches, cards.sort_by("match")).cards.to_pylist()
+        return [card | {"match": matches[card["match"]].id} for card in resolved]
 
     def figures(self, key="player"):
         return Counter(

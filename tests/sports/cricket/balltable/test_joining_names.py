@@ -1,18 +1,24 @@
 """How a table's names and ids are joined to Cricsheet's players."""
 
+from datetime import date
+
+import pyarrow as pa
+import pytest
+
+from eigenscout.core.matches import Match
+from eigenscout.sports.cricket.careers import resolve_names
 from tests.sports.cricket.balltable import layouts
 from tests.sports.cricket.balltable.layouts import COHORT, as_csv, match_list
 
 
 def test_a_match_in_a_table_and_in_json_counts_once(site, matches, rebuild, league):
-    register = [{"identifier": player.id, "name": player.name} for player in league.players]
     renumbered = {str(number): match for number, match in enumerate(list(matches.values())[5:], start=1)}
     rows = layouts.kaggle_2019(renumbered)
     slip = next(row for row in rows if row["batsman_runs"] == 1 and not row["extra_runs"])
     slip |= {"batsman_runs": 2, "total_runs": 2}
     site.put("deliveries.csv", as_csv(rows))
     site.put("matches.csv", as_csv(match_list(renumbered)))
-    site.settings |= {"sources": [site.drop, site.archive], "register": site.put("people.csv", as_csv(register))}
+    site.settings |= {"sources": [site.drop, site.archive], "register": register_of(site, league)}
     manifest = site.run(dict(list(matches.items())[:10]), ball_table=COHORT).outcome.release.manifest
     assert manifest.inputs.matches == 15
     assert "in part from Cricsheet" in manifest.credit
@@ -28,7 +34,7 @@ def test_players_are_joined_to_the_register_only_where_it_is_certain(read, site,
     people = [{"identifier": one, "name": name} for name, one in ids.items() if name != absent]
     register = site.put("people.csv", as_csv([*people, {"identifier": "0000abcd", "name": shared}]))
     ours = read(rows, register=register)
-    found = {card["player"]: card["player_id"] for card in ours.rows("cards")}
+    found = {card["player"]: card["player_id"] for card in ours.cards()}
     assert [found[shared], found[absent], found[known]] == [
         f"name:{shared.lower()}",
         f"name:{absent.lower()}",
@@ -39,41 +45,90 @@ def test_players_are_joined_to_the_register_only_where_it_is_certain(read, site,
     assert ours.sport.credit_for(list(ours.matches.values())).startswith("Player ids from Cricsheet")
 
 
-def test_a_name_that_two_people_share_is_remarked_and_can_be_overruled(site, matches, league, truth):
+def register_of(site, league):
+    return site.put("people.csv", as_csv([{"identifier": one.id, "name": one.name} for one in league.players]))
+
+
+def remarks(site):
+    return [row["detail"] for row in site.table("quality").to_pylist() if row["check"] == "shared_name"]
+
+
+def published_runs(site):
+    return site.table("batting").to_pandas().groupby("player_id").runs.sum().to_dict()
+
+
+def test_a_name_that_two_people_share_is_two_players_until_the_user_says_who(site, matches, league, truth):
     rows = layouts.kaggle_2024(matches)
     one = rows[0]
     other = next(row for row in rows if row["batting_team"] not in (one["batting_team"], one["bowling_team"]))
-    name, lost = one["batter"], other["batter"]
+    name, lost, team = one["batter"], other["batter"], other["batting_team"]
     ids = {player.name: player.id for player in league.players}
-    site.put("deliveries.csv", as_csv(rows).replace(lost.encode(), name.encode()))
+    for key in matches:  # no one file shows that anything is amiss
+        own = [row for row in rows if row["match_id"] == key]
+        site.put(f"night_{key}.csv", as_csv(own).replace(lost.encode(), name.encode()))
     site.put("matches.csv", as_csv(match_list(matches)))
-    register = site.put("people.csv", as_csv([{"identifier": key, "name": text} for text, key in ids.items()]))
-    site.settings |= {"sources": [site.drop], "register": register}
-
-    def remarks():
-        return [row["detail"] for row in site.table("quality").to_pylist() if row["check"] == "shared_name"]
+    site.settings |= {"sources": [site.drop], "register": register_of(site, league)}
+    runs = [sum(card["runs"] for card in truth.rows("cards") if card["player"] == player) for player in (name, lost)]
 
     site.run(ball_table=COHORT)
-    [remark] = remarks()
-    assert all(words in remark for words in (name, one["batting_team"], other["batting_team"], "`players`"))
-    players = [
-        {"name": name, "id": "never", "years": 1999},
-        {"name": name, "id": ids[lost], "team": other["batting_team"]},
-    ]
+    [remark] = remarks(site)
+    assert all(words in remark for words in (name, one["batting_team"], team, "`players`"))
+    apart = f"name:{name.lower()} ({team.lower()})"
+    assert [published_runs(site)[player] for player in (ids[name], apart)] == runs
+    assert apart in site.table("players")["player_id"].to_pylist()
+
+    players = [{"name": name, "id": "never", "years": 1999}, {"name": name, "id": ids[lost], "team": team}]
     site.run(ball_table=COHORT | {"players": players})
-    assert remarks() == []
-    runs = {row["player_id"]: row["runs"] for row in site.table("batting").to_pylist()}
-    for player in (name, lost):
-        assert runs[ids[player]] == sum(card["runs"] for card in truth.rows("cards") if card["player"] == player)
+    assert remarks(site) == []
+    assert [published_runs(site)[ids[player]] for player in (name, lost)] == runs
 
 
-def test_a_club_player_who_is_joined_to_somebody_of_another_league_is_remarked(site, matches, league):
+def test_a_club_player_is_not_joined_to_somebody_of_another_league(site, matches, league):
     key = list(matches)[-1]
     rows = [row | {"batting_team": f"Club {row['inning']}"} for row in layouts.kaggle_2024({key: matches[key]})]
     site.put("deliveries.csv", as_csv([row | {"date": matches[key]["info"]["dates"][0]} for row in rows]))
-    register = site.put("people.csv", as_csv([{"identifier": one.id, "name": one.name} for one in league.players]))
-    site.settings |= {"sources": [site.drop, site.archive], "register": register}
+    site.settings |= {"sources": [site.drop, site.archive], "register": register_of(site, league)}
     site.settings["models"] = {"batting": {"min_balls": 40, "competition": COHORT["competition"]}}
     site.run(dict(list(matches.items())[:-1]), ball_table=COHORT | {"competition": "Club Cup"})
-    remarks = [row["detail"] for row in site.table("quality").to_pylist() if row["check"] == "shared_name"]
-    assert any(rows[0]["batter"] in remark and "or in Club Cup" in remark for remark in remarks)
+    name = rows[0]["batter"]
+    assert any(name in remark and "or in Club Cup" in remark for remark in remarks(site))
+    assert f"name:{name.lower()} (club 1)" in published_runs(site)
+
+
+@pytest.mark.parametrize(
+    "career",
+    [
+        [(2010, "Lions", "joined:7", "7"), (2011, "Bears", "joined:7", "7"), (2016, "Lions", "joined:7", "7")],
+        [
+            (2010, "Lions", "joined:7", "7"),
+            (2016, "Lions", "joined:7", "name:a rao (lions)"),
+            (2017, "Bears", "joined:7", "name:a rao (lions)"),
+        ],
+        [(2010, "Lions", "name:a rao", "name:a rao"), (2016, "Bears", "name:a rao", "name:a rao (bears)")],
+        [
+            (2010, "Lions", "7", "7"),
+            (2010, "Bears", "7", "7"),
+            (2020, "Owls", "7", "7"),
+            (2021, "Bears", "joined:7", "7"),
+        ],
+        [
+            (2010, "Lions", "joined:7", "7"),
+            (2010, "Bears", "joined:7", "name:a rao (bears)"),
+            (2011, "Owls", "joined:7", "name:a rao (owls)"),
+            (2011, "Lions", "joined:7", "7"),
+        ],
+    ],
+    ids=["transfers", "long absence", "no Register", "ids are never doubted", "either namesake may have moved"],
+)
+def test_a_name_is_one_player_while_it_makes_one_career_whatever_comes_later(career):
+    matches = [
+        Match(str(at), "", "", day=date(year, 4, 1 + at), first_day=date(year, 4, 1 + at), season=str(year))
+        for at, (year, *_) in enumerate(career)
+    ]
+    cards = [
+        {"match": at, "player_id": stored, "player": "A Rao", "team": team}
+        for at, (_, team, stored, _) in enumerate(career)
+    ]
+    for end in range(1, len(career) + 1):
+        resolved = resolve_names(matches[:end], pa.Table.from_pylist(cards[:end])).cards
+        assert resolved["player_id"].to_pylist() == [expected for *_, expected in career[:end]]

@@ -94,6 +94,18 @@ def test_kaggle_2019_is_mended_where_it_can_be(real_data, archive):
     }
 
 
+def test_kaggle_2019_gives_two_players_the_names_of_others_and_neither_is_joined(real_data, archive):
+    register = [real_data / "cricsheet" / name for name in ("people.csv", "names.csv")]
+    ours = Read(real_data / "ball_by_ball/kaggle_2019", {}, register=register)
+    listed = {(archive.matches[card["match"]].first_day, card["player_id"]) for card in archive.rows("cards")}
+    cards = ours.cards()
+    joined = [card for card in cards if not card["player_id"].startswith("name:")]
+    assert {(ours.matches[card["match"]].first_day, card["player_id"]) for card in joined} <= listed
+    assert len(joined) > 0.92 * len(cards)
+    runs = sum(card["runs"] for card in cards if card["player_id"] == "name:as yadav (mumbai indians)")
+    assert runs == 512 + 424  # Suryakumar Yadav's, in 2018 and 2019
+
+
 def test_the_vendors_feed_runs_from_its_draft(real_data, archive):
     file = real_data / "ball_by_ball/vendor/ipl_2024.csv.gz"
     drafted = tomllib.loads(draft_ball_table(str(file)))["ball_table"]

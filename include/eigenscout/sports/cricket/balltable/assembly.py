@@ -38,7 +38,9 @@ def facts_of(
         },
         "cards": {
             "match": owners([len(lineups[at].cards) for at in good]),
-            **dict(zip(FACTS["cards"], zip(*cards, strict=True), strict=True)),
+            "player_id": [person.stored_id for person, _ in cards],
+            "player": [person.name or person.id for person, _ in cards],
+            "team": [team for _, team in cards],
         },
     }
     tables = {name: fact_table(name, table) for name, table in columns.items()}

@@ -23,7 +23,7 @@ class Part:
     file: SourceFile
     layout: Layout
     rows: pa.Table
-    first_over: int | None
+    first_over: int | None = None  # of the whole file, where this is only some of it
 
 
 class Batch:

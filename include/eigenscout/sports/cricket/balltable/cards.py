@@ -6,14 +6,12 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from eigenscout.core.matches import Finding
-from eigenscout.sheets.names import padded_id
 from eigenscout.sports.cricket.balltable.batch import Batch
 from eigenscout.sports.cricket.balltable.cells import Indices, distinct
 from eigenscout.sports.cricket.balltable.fixtures import Fixture
 from eigenscout.sports.cricket.balltable.innings import Sides
-from eigenscout.sports.cricket.balltable.register import BY_TABLE, PlayerIds
+from eigenscout.sports.cricket.balltable.register import Person, PlayerIds
 from eigenscout.sports.cricket.facts import UNKNOWN
-from eigenscout.sports.cricket.players import ID_LENGTH
 
 MOST_PLAYERS = 100  # in one match; a position must fit in a byte
 _ROLES = ("batter", "bowler", "non_striker")
@@ -27,8 +25,7 @@ class Lineup:
     year: int
     ids: PlayerIds
     registry: dict[str, str]  # by name, where Cricsheet's info file gives them
-    cards: list[tuple[str, str, str]] = field(default_factory=list)  # id, name, team
-    sources: list[str] = field(default_factory=list)  # of each card's id
+    cards: list[tuple[Person, str]] = field(default_factory=list)  # each with the team
     by_name: tuple[dict[str, int], dict[str, int]] = field(default_factory=lambda: ({}, {}))  # for each side
     _by_id: tuple[dict[str, int], dict[str, int]] = field(default_factory=lambda: ({}, {}))
 
@@ -36,16 +33,10 @@ class Lineup:
         """The player's card, which is added if it is new."""
         if not written_id and (name in self.by_name[side] or not name):
             return self.by_name[side].get(name, UNKNOWN)
-        if declared := self.ids.declared(name, self.teams[side], self.year):
-            player_id, source = declared
-        elif name in self.registry:
-            player_id, source = padded_id(self.registry[name], ID_LENGTH), BY_TABLE
-        else:
-            player_id, source = self.ids.find(name, written_id)
-        position = self._by_id[side].setdefault(player_id, len(self.cards))
+        person = self.ids.find(name, written_id, self.registry.get(name, ""), self.teams[side], self.year)
+        position = self._by_id[side].setdefault(person.id, len(self.cards))
         if position == len(self.cards):
-            self.cards.append((player_id, name or player_id, self.teams[side]))
-            self.sources.append(source)
+            self.cards.append((person, self.teams[side]))
         self.by_name[side].setdefault(name, position)
         return min(position, MOST_PLAYERS)
 
@@ -75,7 +66,7 @@ def read_cards(
 
 def check_lineups(batch: Batch, lineups: Sequence[Lineup]) -> None:
     for at, lineup in enumerate(lineups):
-        if lineup.registry and (unlisted := [name for _, name, _ in lineup.cards if name not in lineup.registry]):
+        if unlisted := lineup.registry and [one.name for one, _ in lineup.cards if one.name not in lineup.registry]:
             detail = f"'{unlisted[0]}' plays, but is not in the match's info file. Correct the name, or add it there"
             batch.faults.setdefault(at, Finding("players", detail))
         if len(lineup.cards) > MOST_PLAYERS:

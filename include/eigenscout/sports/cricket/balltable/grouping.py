@@ -11,7 +11,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.feather
 
+from eigenscout.core.files import SourceFile
 from eigenscout.errors import InputError
+from eigenscout.sports.cricket.balltable.batch import Part
 from eigenscout.sports.cricket.balltable.cells import Coded, Indices, label_of, parts_of
 from eigenscout.sports.cricket.balltable.opening import IrregularTextError, OpenTable
 from eigenscout.sports.cricket.balltable.presets import Layout
@@ -22,39 +24,31 @@ HELD_ROWS = 1_200_000  # more than a spreadsheet holds, so that what one has sav
 
 
 @dataclass(frozen=True)
-class Piece:
-    rows: pa.Table
-    first_over: int | None  # of the whole file, where this is only a part of it
-
-
-@dataclass(frozen=True)
 class _Survey:
     sizes: Counter[str]  # the rows of each match, in order of appearance
     spans: dict[str, range]  # row numbers among which each match's lie
     first_over: int
 
 
-def whole_matches(table: OpenTable, layout: Layout, share: tuple[int, int]) -> Iterator[Piece]:
+def whole_matches(file: SourceFile, table: OpenTable, layout: Layout) -> Iterator[Part]:
     """A short table is one piece. A long one is cut into the same pieces however many shares there are."""
+    share, shares = file.share
     if table.length <= HELD_ROWS and (rows := _if_short(table, layout)) is not None:
-        yield from [Piece(rows, None)] if share[0] == 0 else ()
+        if share == 0:
+            yield Part(file, layout, rows)
         return
     try:
-        yield from _pieces(table, layout, *share)
+        survey = _survey(table, layout)
+        counts = np.array(list(survey.sizes.values()))
+        groups = (np.cumsum(counts) - counts) // PIECE_ROWS
+        is_own = groups * shares // (groups[-1] + 1) == share
+        if group_of := dict(compress(zip(survey.sizes, groups.tolist(), strict=True), is_own)):
+            spans = [survey.spans[match] for match in group_of]
+            stream = table.rows(layout.headers, range(min(one.start for one in spans), max(one.stop for one in spans)))
+            for rows in _regrouped(stream, group_of, np.bincount(groups, counts * is_own)):
+                yield Part(file, layout, rows, survey.first_over)
     except IrregularTextError as error:  # too long to be read in any other way
         raise InputError(str(error)) from None
-
-
-def _pieces(table: OpenTable, layout: Layout, number: int, shares: int) -> Iterator[Piece]:
-    survey = _survey(table, layout)
-    counts = np.array(list(survey.sizes.values()))
-    groups = (np.cumsum(counts) - counts) // PIECE_ROWS
-    is_own = groups * shares // (groups[-1] + 1) == number
-    if group_of := dict(compress(zip(survey.sizes, groups.tolist(), strict=True), is_own)):
-        spans = [survey.spans[match] for match in group_of]
-        stream = table.rows(layout.headers, range(min(one.start for one in spans), max(one.stop for one in spans)))
-        for rows in _regrouped(stream, group_of, np.bincount(groups, counts * is_own)):
-            yield Piece(rows, survey.first_over)
 
 
 def _if_short(table: OpenTable, layout: Layout) -> pa.Table | None:

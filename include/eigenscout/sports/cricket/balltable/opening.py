@@ -4,7 +4,7 @@ import csv
 import gzip
 import sys
 import zlib
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
@@ -19,10 +19,10 @@ from eigenscout.core.files import SourceFile
 from eigenscout.errors import InputError
 from eigenscout.sheets.limits import LIMITS
 from eigenscout.sheets.reading import parse_sheet
-from eigenscout.sheets.sheet import Sheet
 from eigenscout.sports.cricket.balltable.presets import holds_deliveries, usual_names
 from eigenscout.sports.cricket.balltable.settings import BallTable
 from eigenscout.sports.cricket.files import table_of_part
+from eigenscout.sports.cricket.vocabulary import VOCABULARY
 
 BATCH_ROWS = 1 << 17
 _BLOCK_BYTES = 8 << 20
@@ -68,8 +68,12 @@ def open_table(file: SourceFile, settings: BallTable) -> OpenTable:
 
 
 def open_whole(file: SourceFile, settings: BallTable) -> OpenTable:
+    if file.size > LIMITS.bytes:
+        raise InputError(
+            f"a table of over {LIMITS.bytes:,} bytes must be parquet, or CSV in UTF-8 with its header on the first line"
+        )
     expected = [name for names in (settings.columns or usual_names()).values() for name in names]
-    sheet = sheet_of(file, settings.worksheet, expected)
+    sheet = parse_sheet(file.read(), file.name, worksheet=settings.worksheet, expected=expected, vocabulary=VOCABULARY)
 
     def read(headers: Sequence[str], wanted: range) -> Iterator[tuple[pa.Table, np.ndarray]]:
         if sheet.short_rows and not settings.pad_rows:
@@ -78,14 +82,6 @@ def open_whole(file: SourceFile, settings: BallTable) -> OpenTable:
         yield pa.table({name: sheet.column(name).strings for name in headers}), np.asarray(sheet.rows, np.int32)
 
     return OpenTable([column.name for column in sheet.columns], read)
-
-
-def sheet_of(file: SourceFile, worksheet: str | None, expected: Collection[str]) -> Sheet:
-    if file.size > LIMITS.bytes:
-        raise InputError(
-            f"a table of over {LIMITS.bytes:,} bytes must be parquet, or CSV in UTF-8 with its header on the first line"
-        )
-    return parse_sheet(file.read(), file.name, worksheet=worksheet, expected=expected)
 
 
 def _open_parquet(parts: Sequence[SourceFile]) -> OpenTable:

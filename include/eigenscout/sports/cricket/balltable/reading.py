@@ -1,5 +1,6 @@
 """Read tables of deliveries into the facts of play, and have them scored as Cricsheet's JSON is."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
@@ -19,7 +20,7 @@ from eigenscout.sports.cricket.balltable.innings import read_innings
 from eigenscout.sports.cricket.balltable.opening import IrregularTextError, OpenTable, open_table, open_whole
 from eigenscout.sports.cricket.balltable.order import CONTINUATION, drop_repeats, refuse_continuations, sort_by_play
 from eigenscout.sports.cricket.balltable.presets import find_layout
-from eigenscout.sports.cricket.balltable.register import BY_REGISTER_KEY, BY_REGISTER_NAME, PlayerIds
+from eigenscout.sports.cricket.balltable.register import BY_REGISTER_KEY, BY_REGISTER_NAME, Person, PlayerIds
 from eigenscout.sports.cricket.balltable.runs import find_hidden_noballs, read_runs
 from eigenscout.sports.cricket.balltable.settings import BallTable
 from eigenscout.sports.cricket.balltable.wickets import read_wickets
@@ -65,8 +66,7 @@ class TableReader:
             if not lists_matches(file.name, self.settings):
                 skipped.append(f"{file.name} has no columns for the batter, the bowler and the over.")
             return
-        for piece in whole_matches(table, layout, file.share):
-            yield Part(file, layout, piece.rows, piece.first_over)
+        yield from whole_matches(file, table, layout)
 
     def _read_batch(self, parts: list[Part], lists: MatchLists) -> Reading:
         if not len(batch := Batch(parts)):
@@ -94,14 +94,13 @@ class TableReader:
 
     def _note_ids(self, batch: Batch, lineups: dict[int, Lineup]) -> None:
         """One note for each file, on its last match."""
-        players: dict[int, dict[str, tuple[str, str]]] = {}
+        people: dict[int, dict[str, Person]] = defaultdict(dict)  # by file and by id
         last_match = {}
         for at, lineup in lineups.items():
             last_match[part := int(batch.part_numbers[at])] = at
-            known = players.setdefault(part, {})
-            known |= {card[0]: (card[1], source) for card, source in zip(lineup.cards, lineup.sources, strict=True)}
+            people[part] |= {person.id: person for person, _ in lineup.cards}
         for part, at in last_match.items():
-            if note := self.ids.note(players[part]):
+            if note := self.ids.note(people[part].values()):
                 batch.notes[at].append(note)
 
 
@@ -146,7 +145,8 @@ def _rejections(batch: Batch, fixtures: Sequence[Fixture | None]) -> list[Reject
 
 
 def _with_origin(batch: Batch, at: int, match: Match, lineup: Lineup) -> Match:
-    origin = next((origin for source, origin in _JOINED.items() if source in lineup.sources), TABLE)
+    sources = {person.source for person, _ in lineup.cards}
+    origin = next((origin for source, origin in _JOINED.items() if source in sources), TABLE)
     return msgspec.structs.replace(
         match,
         origin=CSV2 if batch.layout.preset == "csv2" else origin,

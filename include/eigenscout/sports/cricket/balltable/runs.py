@@ -28,12 +28,11 @@ def read_runs(batch: Batch) -> None:
     extra = batch.counts("extra_runs") if "extra_runs" in batch.cells else (total - batter).clip(min=0)
     if {"wides", "noballs"} <= batch.cells.keys():
         extras = {kind: batch.counts(kind) for kind in EXTRAS}
-        if "extra_runs" not in batch.cells:
-            extra = np.sum(list(extras.values()), axis=0, dtype=np.int16).clip(max=99).astype(np.int8)
         if batch.cells.keys() & {"extra_runs", "total_runs"} and not batch.cells.keys() & {"byes", "legbyes"}:
-            extra = extra if "extra_runs" in batch.cells else (total - batter).clip(min=0)
             # No player's figures depend on which of the fielders' extras these were.
             extras["byes"] = (extra - extras["wides"] - extras["noballs"] - extras["penalty"]).clip(min=0)
+        elif "extra_runs" not in batch.cells:
+            extra = np.sum(list(extras.values()), axis=0, dtype=np.int16).clip(max=99).astype(np.int8)
     else:
         extras = _by_type(batch, extra)
     runs = {

@@ -108,7 +108,7 @@ def _work_out_the_unnamed(batch: Batch, lineups: Sequence[Lineup], rows: Indices
             player_out[at] = striker
         if player_out[at] == UNKNOWN:
             match = int(batch.match[row])
-            name = lineups[match].cards[striker][1] if striker != UNKNOWN else "the striker"
+            name = lineups[match].cards[striker][0].name if striker != UNKNOWN else "the striker"
             detail = (
                 f"{batch.place(row)}: nothing shows whether {name} or the other batter was out, so both "
                 "count as not out. Add a column for `player_out`, which only such rows need fill"
