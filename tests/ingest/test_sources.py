@@ -6,7 +6,7 @@ import zipfile
 import pytest
 
 from eigenscout.errors import ConfigError, InputError
-from eigenscout.ingest import entries, parsing
+from eigenscout.ingest import entries, parsing, sources
 from eigenscout.simulation import write_folder, write_zip
 from tests.site import first, release_id
 from tests.sports.cricket.balltable import layouts
@@ -40,6 +40,17 @@ def test_a_folder_of_zips_files_and_the_store_itself(site, matches, clean):
     site.put("players.csv", b"a,b")
     site.settings |= {"sources": [site.drop], "store": str(site.drop / "store")}
     assert [release_id(site.run()) for _ in range(2)] == [clean, clean]
+
+
+def test_an_archive_is_listed_again_only_once_it_has_been_touched(site, matches, league, monkeypatch):
+    site.run(matches)
+    with monkeypatch.context() as patch:
+        patch.delattr(sources, "list_zip")
+        assert not site.run().changes
+    before = site.files("private")
+    assert not site.run(matches).changes
+    assert site.files("private") == before
+    assert len(site.run(first(league, 16)).changes.added) == 1
 
 
 def test_single_files(site, matches, clean):

@@ -1,3 +1,7 @@
+import multiprocessing
+import os
+
+import pytest
 from threadpoolctl import ThreadpoolController
 
 from eigenscout.system import workers
@@ -17,3 +21,21 @@ def test_overlapping_thread_pools_leave_blas_as_they_found_it():
         meanwhile = threads()
         second.__exit__(None, None, None)
         assert (meanwhile, threads()) == ({1}, {2})
+
+
+def _worker_of_a_daemon(answers):
+    with workers.process_pool(1) as pool:
+        worker = pool.submit(os.getpid).result()
+    answers.put((worker != os.getpid(), multiprocessing.current_process().daemon))
+
+
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+@pytest.mark.parametrize("library", ["multiprocessing", "billiard"])  # Celery's workers are billiard's
+def test_a_daemon_can_have_a_pool_and_stays_a_daemon(library):
+    context = pytest.importorskip(library).get_context("fork")
+    answers = context.Queue()
+    daemon = context.Process(target=_worker_of_a_daemon, args=(answers,), daemon=True)
+    daemon.start()
+    daemon.join()
+    assert daemon.exitcode == 0
+    assert answers.get() == (True, True)

@@ -71,4 +71,7 @@ class Reading:
 class RowLoader(Protocol):
     """Gives back stored rows in the shape of `Reading.tables`."""
 
-    def __call__(self, matches: Sequence[Match], table: str, columns: Sequence[str] | None = None) -> pa.Table: ...
+    def __call__(
+        self, matches: Sequence[Match], table: str, columns: Sequence[str] | None = None, *, encoded: bool = False
+    ) -> pa.Table:
+        """If `encoded`, each column of text has one dictionary, in no fixed order and perhaps with unused values."""

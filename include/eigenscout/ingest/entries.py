@@ -16,6 +16,7 @@ MAX_FILES = 500_000
 MAX_ZIP_BYTES = 4 << 30
 MAX_UNPACKED_BYTES = 64 << 30
 _STREAM_FROM_BYTES = 64 << 20
+_CLUTTER = re.compile(r"/(__MACOSX/|~\$|\.(?!/))")
 
 
 class Member(NamedTuple):
@@ -62,7 +63,7 @@ def is_zip_name(name: str) -> bool:
 
 def is_clutter(name: str) -> bool:
     """Hidden files, macOS resource forks and Office's lock files."""
-    return any(mark in f"/{name}" for mark in ("/__MACOSX/", "/~$")) or "/." in f"/{name}".replace("/./", "/")
+    return bool(_CLUTTER.search(f"/{name}"))
 
 
 def name_order(name: str) -> list[str | int]:

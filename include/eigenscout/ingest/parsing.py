@@ -2,9 +2,10 @@
 
 import dataclasses
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain
+from math import ceil
 
 from msgspec.structs import replace
 
@@ -30,11 +31,14 @@ class Parsed:
 
 def parse(sport: Sport, entries: Sequence[Entry], meanwhile: Callable[[], object]) -> Iterator[Parsed]:
     """Yield chunks in the order of `entries`. `meanwhile` is work for this process while the pool is busy."""
-    chunks = list(_chunks(entries, sport.max_file_bytes))
-    if sum(_weight(entry, sport.max_file_bytes) for entry in entries) < POOL_FROM_BYTES:
-        yield from (parsed for chunk in chunks for parsed in _parse_chunk(sport, chunk))
+    weights = [_weight(entry, sport.max_file_bytes) for entry in entries]
+    if sum(weights) <= POOL_FROM_BYTES:
+        yield from _parse_chunk(sport, entries) if entries else ()
         return
-    with process_pool(worker_count(len(chunks))) as pool:
+    # Chunks are alike, and each worker gets as many, so that none idles at the end.
+    workers = worker_count(ceil(sum(weights) / CHUNK_BYTES))
+    chunks = list(_chunks(entries, weights, sum(weights) / workers / ceil(sum(weights) / workers / CHUNK_BYTES)))
+    with process_pool(min(workers, len(chunks))) as pool:
         results = pool.map(_parse_chunk, [sport] * len(chunks), chunks)
         meanwhile()
         reported: set[Rejection] = set()  # every share of a file that cannot be opened says so
@@ -51,15 +55,14 @@ def _weight(entry: Entry, max_file_bytes: int) -> int:
     return size * (_COMPRESSION if entry.name.lower().endswith((".gz", ".parquet")) else 1)
 
 
-def _chunks(entries: Sequence[Entry], max_file_bytes: int) -> Iterator[list[Entry]]:
+def _chunks(entries: Sequence[Entry], weights: Sequence[int], chunk_bytes: float) -> Iterator[list[Entry]]:
     chunk: list[Entry] = []
     size = 0
-    for entry in entries:
-        weight = _weight(entry, max_file_bytes)
+    for entry, weight in zip(entries, weights, strict=True):
         shares = worker_count(weight // CHUNK_BYTES) if entry.divisible and weight > CHUNK_BYTES else 1
         for number in range(shares):
             chunk.append(entry._replace(share=(number, shares)) if shares > 1 else entry)
-            if (size := size + weight) >= CHUNK_BYTES:
+            if (size := size + weight) >= chunk_bytes:
                 yield chunk
                 chunk, size = [], 0
     if chunk:
@@ -76,13 +79,16 @@ def _parse_chunk(sport: Sport, entries: Sequence[Entry]) -> list[Parsed]:
             detail = f"over the limit of {limit >> 20:,} MiB. Split or remove it"
             too_large.append(Rejection(entry.name, sport.match_id_of(entry.name), None, "size", detail))
     files = sum(entry.share[0] == 0 for entry in entries)
-    return [*map(_packed, sport.read_files(readable)), Parsed(files, (), too_large, "", b"", ())]
+    places = {entry.name: at for at, entry in enumerate(entries)}
+    packed = [_packed(reading, places) for reading in sport.read_files(readable)]
+    return [*packed, Parsed(files, (), too_large, "", b"", ())]
 
 
-def _packed(reading: Reading) -> Parsed:
+def _packed(reading: Reading, places: Mapping[str, int]) -> Parsed:
     from eigenscout.ingest.segments import pack
 
     name = os.urandom(10).hex()
     matches = [replace(match, segment=name) for match in reading.matches]
     segment = pack(matches, reading.tables) if matches else b""
+    matches.sort(key=lambda match: places.get(match.file, 0))  # a sport may store them in any order
     return Parsed(0, matches, reading.rejections, name, segment, reading.skipped)

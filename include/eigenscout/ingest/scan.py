@@ -24,6 +24,7 @@ from eigenscout.ingest.source_keys import source_place, sources_by_key
 from eigenscout.ingest.sources import list_source
 from eigenscout.store import Store
 from eigenscout.store.store import SEGMENTS
+from eigenscout.system.locations import local_path
 
 
 class Scan(Struct):
@@ -76,7 +77,10 @@ def scan(
                     continue
                 gone = set() if listing.incremental else known.files.keys() - {one.name for one in listing.entries}
                 new = [entry for entry in listing.entries if is_new(entry, trusted.files)]
-                if not (new or gone) and (listing.conditions, listing.full) == (known.conditions, known.full):
+                # New conditions alone are worth saving only where they spare a download or a query.
+                is_on_disk = not source.query and local_path(source.path)
+                is_as_before = listing.full == known.full and (is_on_disk or listing.conditions == known.conditions)
+                if is_as_before and not (new or gone):
                     continue
                 new.sort(key=lambda entry: name_order(entry.name))
                 place, stamps = source_place(source, config), {entry.name: entry.stamp for entry in new}

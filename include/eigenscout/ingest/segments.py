@@ -14,7 +14,6 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 from numpy.typing import NDArray
-from pyarrow.types import is_dictionary
 
 from eigenscout.core.matches import Match
 from eigenscout.errors import StoreError
@@ -25,7 +24,7 @@ from eigenscout.store.store import SEGMENTS, Store
 Indexes = NDArray[np.int64]
 
 _INDEX = "index.json"
-_GROUP_ROWS = 1 << 18  # a few matches are read from a large table without unpacking the rest
+_GROUP_ROWS = 1 << 16  # a few matches are read from a large table without unpacking the rest
 _MOST_SLICES = 100
 
 
@@ -47,10 +46,20 @@ def pack(matches: Sequence[Match], tables: Mapping[str, pa.Table]) -> bytes:
 
 
 def _as_parquet(rows: pa.Table) -> memoryview:
+    # Parquet widens every integer to four bytes or more. Split into streams, the empty ones cost almost nothing.
+    integers = {field.name: "BYTE_STREAM_SPLIT" for field in rows.schema if pa.types.is_integer(field.type)}
+    whole = {name for name in integers if not rows[name].null_count}  # which need no mark of presence in each row
     sink = pa.BufferOutputStream()
-    # A dictionary of small integers saves little space, and takes a third as long again to write and to read.
-    coded = [one.name for one in rows.schema if one.type in (pa.string(), pa.float64()) or is_dictionary(one.type)]
-    pq.write_table(rows, sink, _GROUP_ROWS, use_dictionary=coded, compression="zstd", write_statistics=False)
+    pq.write_table(
+        pa.table(rows.columns, schema=pa.schema(field.with_nullable(field.name not in whole) for field in rows.schema)),
+        sink,
+        _GROUP_ROWS,
+        max_rows_per_page=_GROUP_ROWS,
+        column_encoding=integers,
+        use_dictionary=[name for name in rows.column_names if name not in integers],
+        compression="zstd",
+        write_statistics=False,
+    )
     return memoryview(sink.getvalue())
 
 
@@ -69,7 +78,7 @@ def unpack(content: bytes, matches: Sequence[Match]) -> dict[str, pa.Table]:
     """All the tables of some of a whole segment's matches, in either format, in the shape of `Reading.tables`."""
     if content.startswith(b"PK"):
         segment = _Segment(content)
-        return {name: _numbered(*segment.select(matches, name, None)) for name in segment.index.rows}
+        return {name: _numbered(*segment.select(matches, name)) for name in segment.index.rows}
     digests, tables = format_1.decode_segment(content)
     position = {digest: at for at, digest in enumerate(digests)}
     unpacked = {}
@@ -86,14 +95,20 @@ class _Segment:
             self._tables = {name: archive.read(f"{name}.parquet") for name in self.index.rows}
         self._position = {digest: at for at, digest in enumerate(self.index.digests)}
 
-    def select(self, matches: Sequence[Match], table: str, columns: Sequence[str] | None) -> tuple[pa.Table, Indexes]:
+    def select(
+        self, matches: Sequence[Match], table: str, columns: Sequence[str] | None = None, *, encoded: bool = False
+    ) -> tuple[pa.Table, Indexes]:
         """The matches' rows, and how many each has."""
         starts, sizes = _runs(self.index.rows[table], [self._position[match.digest] for match in matches])
-        file = pq.ParquetFile(pa.BufferReader(self._tables[table]))
+        content = pa.BufferReader(self._tables[table])
+        file = pq.ParquetFile(content)
         names = [name for name in columns or file.schema_arrow.names if name != "match"]
-        first, end = int(starts.min()) // _GROUP_ROWS, -(-int((starts + sizes).max()) // _GROUP_ROWS)
-        rows = file.read_row_groups(range(first, end), names, use_threads=False).select(names)
-        return _take_runs(rows, starts - first * _GROUP_ROWS, sizes), sizes
+        if encoded:
+            file = pq.ParquetFile(content, metadata=file.metadata, read_dictionary=names)
+        group_rows = file.metadata.row_group(0).num_rows or 1
+        first, end = int(starts.min()) // group_rows, -(-int((starts + sizes).max()) // group_rows)
+        rows = file.read_row_groups(range(first, end), names, use_threads=False)
+        return _take_runs(pa.table({name: rows[name] for name in names}), starts - first * group_rows, sizes), sizes
 
 
 class Segments:
@@ -104,7 +119,9 @@ class Segments:
         self._opened: dict[str, _Segment] = {}
         self._opening = threading.Lock()  # or each model's thread would read its own copy of every file
 
-    def __call__(self, matches: Sequence[Match], table: str, columns: Sequence[str] | None = None) -> pa.Table:
+    def __call__(
+        self, matches: Sequence[Match], table: str, columns: Sequence[str] | None = None, *, encoded: bool = False
+    ) -> pa.Table:
         positions: dict[str, list[int]] = defaultdict(list)
         for position, match in enumerate(matches):
             positions[match.segment].append(position)
@@ -113,10 +130,12 @@ class Segments:
         pieces: list[pa.Table] = []
         sizes, starts = np.zeros(len(matches), np.int64), np.zeros(len(matches), np.int64)
         for name, wanted in positions.items():
-            piece, sizes[wanted] = self._opened[name].select([matches[at] for at in wanted], table, columns)
+            own = [matches[at] for at in wanted]
+            piece, sizes[wanted] = self._opened[name].select(own, table, columns, encoded=encoded)
             starts[wanted] = sum(map(len, pieces)) + np.cumsum(sizes[wanted]) - sizes[wanted]
             pieces.append(piece)
-        return _numbered(_take_runs(pa.concat_tables(pieces), starts, sizes), sizes)
+        rows = pa.concat_tables(pieces)
+        return _numbered(_take_runs(rows.unify_dictionaries() if encoded else rows, starts, sizes), sizes)
 
     def repack(self, matches: Sequence[Match]) -> bytes:
         self._open([matches[0].segment])

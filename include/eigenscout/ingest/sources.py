@@ -30,7 +30,7 @@ _WILDCARD = re.compile(r"[*?\[]")
 
 
 def list_source(source: Source, known: SourceState, config: Settings, sport: Sport, scratch: Path) -> Listing | None:
-    """Return None where the server says that nothing has changed. Downloads go into `scratch`.
+    """Return None where `known.conditions` show that nothing has changed. Downloads go into `scratch`.
 
     Each kind of source is one function of these arguments, and one branch here.
     """
@@ -66,7 +66,9 @@ def _from_disk(source: Source, known: SourceState, config: Settings, sport: Spor
         entries = list_folder(path.resolve(), _store_beside(path, config))
         return Listing(match_files(with_zipped(entries, source.path), sport, source.path), full=False)
     if not _WILDCARD.search(str(path)) or path.exists():
-        return _one_file(source, path, sport, {}, on_disk=True)
+        # Even listing a large archive is slow, so one that has not been touched is not opened.
+        conditions = {"version": f"{list_file(path, source.name).stamp}-{source.rolling}"}
+        return None if known.conditions == conditions else _one_file(source, path, sport, conditions, on_disk=True)
     folder = next(parent for parent in path.parents if parent.is_dir() or not _WILDCARD.search(str(parent)))
     folder.stat()
     store, entries = _store_beside(path, config), []
@@ -155,7 +157,7 @@ def _one_file(
     full = is_zip and not (source.rolling or source.name.startswith("recently_"))
     if not chosen and (full or not is_zip):
         raise InputError(f"{shown} holds no match files. Give a zip of them, a folder, or one such file.")
-    return Listing(chosen, full, conditions)
+    return Listing(chosen, full, {} if has_needs else conditions)  # the files beside it may change without it
 
 
 def _is_read_as_it_is(name: str, sport: Sport) -> bool:

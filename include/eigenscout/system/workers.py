@@ -3,24 +3,16 @@
 import gc
 import multiprocessing
 import os
-import sys
 import threading
 import time
 from collections.abc import Iterator
 from concurrent.futures import Executor, ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import ContextDecorator, contextmanager
 from functools import cache
 from typing import Any
 
 MOST_WORKERS = 8
 MOST_THREADS = 4
-
-_WORKER_ENVIRONMENT = {
-    "OPENBLAS_NUM_THREADS": "1",
-    # Or glibc would hand each file's buffers back to the kernel, and fault them in again for the next.
-    "MALLOC_MMAP_THRESHOLD_": str(32 << 20),
-    "MALLOC_TRIM_THRESHOLD_": str(64 << 20),
-}
 
 
 def worker_count(jobs: int) -> int:
@@ -31,20 +23,22 @@ def worker_count(jobs: int) -> int:
 
 @contextmanager
 def process_pool(workers: int) -> Iterator[Executor]:
-    """loky neither forks a threaded parent nor runs its main script again, as the standard pools would."""
+    """Leaving the block ends the workers at once, so wait for their results inside it.
+
+    loky neither forks a threaded parent nor runs its main script again, as the standard pools would.
+    """
     import loky
 
     # Celery marks its workers as daemons, which may not have children lest they be orphaned. Ours exit when orphaned.
-    settings = getattr(multiprocessing.current_process(), "_config", {})
-    was_daemon = settings.pop("daemon", False)
-    pool = loky.ProcessPoolExecutor(
-        workers, initializer=_start_worker, initargs=(os.getpid(),), env=_WORKER_ENVIRONMENT
-    )
+    process = multiprocessing.current_process()
+    was_daemon, process.daemon = process.daemon, False
+    one_thread = {"OPENBLAS_NUM_THREADS": "1"}
+    pool = loky.ProcessPoolExecutor(workers, initializer=_start_worker, initargs=(os.getpid(),), env=one_thread)
     try:
         yield pool
     finally:
-        pool.shutdown(kill_workers=sys.exc_info()[0] is not None)
-        settings["daemon"] = was_daemon
+        pool.shutdown(kill_workers=True)  # an interpreter takes a tenth of a second to wind down
+        process.daemon = was_daemon
 
 
 @contextmanager
@@ -54,7 +48,7 @@ def thread_pool(most: int = MOST_THREADS) -> Iterator[Executor]:
         yield pool
 
 
-class _OneBlasThread:
+class _OneBlasThread(ContextDecorator):
     """The limit is the whole process's, so of overlapping pools the first in sets it and the last out lifts it."""
 
     def __init__(self) -> None:
@@ -86,7 +80,7 @@ def _native_pools() -> Any:
 
 
 def _start_worker(parent: int) -> None:
-    # Decoding makes millions of short-lived objects and no cycles.
+    # Decoding makes millions of short-lived objects and no cycles. At its usual pace the collector adds a tenth.
     gc.set_threshold(100_000)
     threading.Thread(target=_exit_with, args=(parent,), daemon=True).start()
 

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import Executor
 from dataclasses import dataclass
 
 import numpy as np
@@ -41,15 +42,18 @@ def check_matches(
     faults: dict[str, tuple[Finding, ...]] = defaultdict(tuple)
     notes: dict[str, tuple[Finding, ...]] = defaultdict(tuple)
     results = []
-    for table, built_in in sport.checks.items():
-        rows, own = _MatchRows(matches, load, sport, table), _row_wise(expectations, table)
-        failures = [*rows.built_in_failures(built_in), *rows.user_failures(own, may_be_null=not are_all)]
-        for check, match, finding in failures:
-            (faults if check.severity == "critical" else notes)[match.digest] += (finding,)
-        for check in (*built_in, *own):
-            count = sum(failed is check for failed, _, _ in failures)
-            observed = f"{count:,} of {len(matches):,} matches unexpected"
-            results.append(check.result("matches", table, None, observed, success=not count))
+    tables = {table: _MatchRows(matches, load, sport, table) for table in sport.checks}
+    with thread_pool() as threads:  # which load the later tables while Great Expectations judges the earlier
+        distinct = {table: rows.distinct_rows(threads) for table, rows in tables.items()}
+        for table, rows in tables.items():
+            own = _row_wise(expectations, table)
+            failures = [*rows.built_in_failures(list(distinct[table])), *rows.user_failures(own, not are_all)]
+            for check, match, finding in failures:
+                (faults if check.severity == "critical" else notes)[match.digest] += (finding,)
+            for check in (*sport.checks[table], *own):
+                count = sum(failed is check for failed, _, _ in failures)
+                observed = f"{count:,} of {len(matches):,} matches unexpected"
+                results.append(check.result("matches", table, None, observed, success=not count))
     return MatchFindings(dict(faults), dict(notes), tuple(results))
 
 
@@ -110,26 +114,26 @@ class _MatchRows:
     """One table of some matches, loaded a stored segment at a time."""
 
     def __init__(self, matches: Sequence[Match], load: RowLoader, sport: Sport, table: str) -> None:
-        self._load, self._sport, self._table = load, sport, table
+        self._load, self._sport, self._table, self._built_in = load, sport, table, sport.checks[table]
         by_segment: dict[str, list[Match]] = defaultdict(list)
         for match in matches:
             by_segment[match.segment].append(match)
         self._groups = list(by_segment.values())
 
-    def built_in_failures(self, checks: Sequence[Check]) -> Iterator[_Failure]:
-        """These checks are row-wise, so each distinct combination of values needs judging only once."""
-        if not checks or not self._groups:
-            return
-        with thread_pool() as threads:
-            pieces = list(threads.map(lambda group: _distinct(self._rows(group), checks), self._groups))
-        failed = self._failed(_distinct(pa.concat_tables(pieces), checks), checks)
+    def distinct_rows(self, threads: Executor) -> Iterator[pa.Table]:
+        """The built-in checks are row-wise, so each distinct combination of values needs judging only once."""
+        return threads.map(lambda group: _distinct(self._rows(group), self._built_in), self._groups)
+
+    def built_in_failures(self, pieces: Sequence[pa.Table]) -> Iterator[_Failure]:
+        """`pieces` are the `distinct_rows`."""
+        failed = self._failed(_distinct(pa.concat_tables(pieces), self._built_in), self._built_in) if pieces else []
         for group, distinct in zip(self._groups, pieces, strict=True):
             if failed_here := self._failed(distinct, failed):
                 rows = self._rows(group)
                 for verdict in verdicts(self._table, rows, failed_here, may_be_null=True):
                     yield from self._first_in_each_match(verdict.check, _unexpected(verdict), group, rows, _REMEDY)
 
-    def user_failures(self, checks: Sequence[Check], *, may_be_null: bool) -> Iterator[_Failure]:
+    def user_failures(self, checks: Sequence[Check], may_be_null: bool) -> Iterator[_Failure]:
         pieces = [self._with_match_columns(group, checks) for group in self._groups] if checks else []
         if not any(map(len, pieces)):
             return
@@ -159,7 +163,7 @@ class _MatchRows:
         return rows.select(sorted(read)) if is_enough else rows
 
     def _failed(self, rows: pa.Table, checks: Sequence[Check]) -> list[Check]:
-        if not checks or not len(rows):  # as in a match without wickets; one without deliveries fails its own check
+        if not checks or not len(rows):  # a table may be empty; a match without any play fails a check of its own
             return []
         return [check for check, passed in zip(checks, passes(self._table, rows, checks), strict=True) if not passed]
 
