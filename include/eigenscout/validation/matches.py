@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
-from eigenscout.core.check import Check, CheckResult
+from eigenscout.core.check import Check, CheckResult, Suite
 from eigenscout.core.expectations import UserExpectation
 from eigenscout.core.matches import Finding, Match, RowLoader
 from eigenscout.core.sport import Sport
@@ -16,7 +16,7 @@ from eigenscout.errors import ValidationError
 from eigenscout.system.workers import thread_pool
 from eigenscout.validation.expectations import joint_checks, user_checks
 from eigenscout.validation.gate import Verdict, passes, quote_row, verdicts
-from eigenscout.validation.suites import GateReport, Suite, run_gate
+from eigenscout.validation.suites import GateReport, run_gate
 
 # What users' expectations can see beside a table's own columns.
 _MATCH_COLUMNS = {"match_id": "id", "date": "day", "competition": "competition", "season": "season", "format": "format"}

@@ -82,7 +82,8 @@ def _deliveries(books: Sequence[Scorebook]) -> Columns:
     sizes = np.array([len(book) for book in books])
 
     def rows_at(positions: Sequence[list[int]]) -> NDArray[np.int64]:
-        return np.repeat(np.cumsum(sizes) - sizes, list(map(len, positions))) + _joined(positions)
+        firsts: NDArray[np.int64] = np.repeat(np.cumsum(sizes) - sizes, list(map(len, positions)))
+        return firsts + _joined(positions)
 
     over_sizes = _joined(book.over_sizes for book in books)
     columns: Columns = {
