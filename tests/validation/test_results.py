@@ -59,7 +59,7 @@ def test_great_expectations_sees_every_value_and_a_sound_table_is_judged_once(mo
     seen, passes = defaultdict(list), stacking.passes
 
     def watched(subject, rows, checks):
-        seen[tuple(check.expectation for check in checks)] += rows[0].to_pylist()
+        seen[checks[0].expectation] += rows[0].to_pylist()
         passed = passes(subject, rows, checks)
         assert all(passed)
         return passed
@@ -69,8 +69,16 @@ def test_great_expectations_sees_every_value_and_a_sound_table_is_judged_once(mo
     suite = Suite("table", rows, list(declared_checks(["name", "rank"], COLUMNS[:3])), "Mend it.")
     run_gate("outputs", [[suite], [suite]])
 
-    assert len(set(seen.pop((UNIQUE,)))) == 6
-    assert seen == {(NOT_NULL,): [0, 0, 1] * 2, (NOT_NULL, BETWEEN): [1, 2, 1] * 2, (BETWEEN,): [0.25, 0.5, 0.75] * 2}
+    assert len(set(seen[UNIQUE])) == 6
+    assert seen[NOT_NULL] == ["a", "b"] * 2 + [1, 2] * 2
+    assert seen[BETWEEN] == [1, 2] * 2 + [0.25, 0.5, 0.75] * 2
+
+
+def test_a_null_among_a_dictionarys_values_is_found():
+    names = pa.DictionaryArray.from_arrays(pa.array([0, 0, 1], pa.int32()), ["a", None])
+    suite = Suite("table", pa.table({"name": names, "at": [1, 2, 3]}), [*declared_checks([], COLUMNS[:1])], "", ["at"])
+    [report] = run_gate("outputs", [[suite]])
+    assert report.results[0].observed == "1 of 3 rows unexpected, the first with at = 3, name = null"
 
 
 @pytest.mark.parametrize("repeated", "abcde")
