@@ -27,14 +27,9 @@ class FittedModel:
     summary: ModelSummary
 
 
+@one_blas_thread  # more are several times slower on a busy worker, and their number would change the last bits
 def fit(job: FitJob) -> FittedModel:
     """Find the axes from the fitted players, or from those of a frozen day, and place every player on them."""
-    # More threads are several times slower on a busy worker, and their number would change the last bits.
-    with one_blas_thread:
-        return _fit(job)
-
-
-def _fit(job: FitJob) -> FittedModel:
     table, axis_history, frozen = job.table, job.axis_history, job.axis_history.frozen
     if frozen:
         table = _with_frozen_features(table, frozen)
