@@ -55,11 +55,12 @@ class _Career:
 
 def resolve_names(matches: Sequence[Match], cards: pa.Table) -> ResolvedCards:
     """Give the cards the ids under which they count. `matches` come by day."""
-    stored = cards["player_id"]
-    by_name = pc.or_(pc.starts_with(stored, NAME_PREFIX), pc.starts_with(stored, JOINED_PREFIX))
-    if not pc.any(by_name).as_py():
+    stored = cards["player_id"].dictionary_encode().combine_chunks()
+    is_from_name = pc.or_(*(pc.starts_with(stored.dictionary, prefix) for prefix in (NAME_PREFIX, JOINED_PREFIX)))
+    if not is_from_name.true_count:
         return ResolvedCards(cards, [])
-    ids = pc.replace_substring_regex(stored, f"^{JOINED_PREFIX}", "")
+    by_name = is_from_name.take(stored.indices)
+    ids = pc.replace_substring_regex(stored.dictionary, f"^{JOINED_PREFIX}", "").take(stored.indices)
     rows = np.flatnonzero(pc.is_in(ids, ids.filter(by_name).unique()))
     columns = (cards["match"], cards["player"], cards["team"], by_name)
     resolved: list[str] = ids.to_pylist()

@@ -40,7 +40,8 @@ class Lineups:
     def __init__(self, matches: Sequence[Match], load: RowLoader) -> None:
         self.matches, self.load = matches, load
         self.years = np.array(match_years(matches))
-        cards, texts = resolve_names(matches, load(matches, "cards")).cards, ["player_id", "player", "team"]
+        cards = resolve_names(matches, load(matches, "cards", encoded=True)).cards
+        texts = ["player_id", "player", "team"]
         self.id, self.name, self.team = (Categorical.of(cards[name]) for name in texts)
         self.figures = {name: cards[name].to_numpy() for name in cards.column_names if name not in texts}
         self.first_card = edges_of(cards, len(matches))

@@ -15,7 +15,7 @@ def doubts(matches: Sequence[Match], load: RowLoader) -> dict[str, list[Finding]
     """By digest, a note on the first match that raises each doubt. `matches` come by day."""
     if not matches:
         return {}
-    resolved = resolve_names(matches, load(matches, "cards", ("player_id", "player", "team")))
+    resolved = resolve_names(matches, load(matches, "cards", ("player_id", "player", "team"), encoded=True))
     notes = defaultdict(list)
     for at, note in (*_new_ids(matches, resolved.cards), *resolved.notes):
         notes[matches[at].digest].append(note)

@@ -36,7 +36,7 @@ class Library:
         styles = players_table({player.id: Biography(player.hand, player.bowling_type) for player in people})
         return cls.of({key: match for league in leagues for key, match in league.matches.items()}, styles)
 
-    def load(self, matches, table, columns=None):
+    def load(self, matches, table, columns=None, *, encoded=False):
         self.loads[table] += matches
         rows = self.tables[table]
         edges = np.searchsorted(rows["match"].to_numpy(), np.arange(len(self.position) + 1))
