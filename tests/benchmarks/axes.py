@@ -14,9 +14,10 @@ from eigenscout import pipeline
 from eigenscout.config import parse_config, with_options
 from eigenscout.errors import TooLittleDataError
 from eigenscout.ingest.segments import Segments
-from eigenscout.models.axis_history import AxesMemo, find_axis_history
+from eigenscout.models.axis_history import find_axis_history
 from eigenscout.models.fit import fit
 from eigenscout.models.job import FitJob
+from eigenscout.models.memo import AxesMemo
 from eigenscout.pipeline.plan import RunInputs
 from eigenscout.pipeline.validate import validate
 from eigenscout.validation.features import judge_features

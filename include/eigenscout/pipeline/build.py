@@ -17,9 +17,10 @@ from eigenscout.core.sport import Statistics
 from eigenscout.core.table import Table
 from eigenscout.errors import EigenscoutError
 from eigenscout.ingest.segments import Segments
-from eigenscout.models.axis_history import AxesMemo, AxisHistory, find_axis_history
+from eigenscout.models.axis_history import AxisHistory, find_axis_history
 from eigenscout.models.fit import FittedModel, fit
 from eigenscout.models.job import FitJob
+from eigenscout.models.memo import AxesMemo
 from eigenscout.pipeline.fit import gather_tables
 from eigenscout.pipeline.kept_tables import KeptTables
 from eigenscout.pipeline.plan import DAY_ERRORS, ReleasePlan, RunInputs
