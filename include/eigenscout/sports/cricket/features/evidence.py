@@ -10,7 +10,7 @@ from eigenscout.sports.cricket.features.arrays import COHORT, ELSEWHERE, OVERALL
 from eigenscout.sports.cricket.features.discipline import DISCIPLINES
 from eigenscout.sports.cricket.features.leagues import Levels, league_levels
 from eigenscout.sports.cricket.features.par import YearTotals
-from eigenscout.sports.cricket.features.pool import Pool, Weights
+from eigenscout.sports.cricket.features.pool import PooledYears, Weights
 from eigenscout.sports.cricket.settings import CricketModel
 
 # The weight of a year against the one after it. How a player is used changes faster than how good the player is,
@@ -79,12 +79,12 @@ class Evidence:
     elsewhere: Scorecard  # of the cohort's players in the other leagues
     performance: Performance
     usage: Usage
-    pool: Pool
+    pool: PooledYears
 
 
 def gather(years: Mapping[int, YearTotals], window_start: int, model: CricketModel, ids: pa.Array) -> Evidence:
     """`ids` are those that the lineups' codes stand for."""
-    pool = Pool(years, window_start)
+    pool = PooledYears(years, window_start)
     fades = (SKILL_FADE, USAGE_FADE, SCORING_FADE)
     skill, lately, scoring = (pool.fading(fade if model.recency else 1.0) for fade in fades)
     visitor = pool.sum("innings", pool.window)[:, COHORT] == 0
@@ -103,7 +103,7 @@ def gather(years: Mapping[int, YearTotals], window_start: int, model: CricketMod
     return Evidence(ids.take(pool.codes).to_pylist(), visitor, scorecard, elsewhere, performance, usage, pool)
 
 
-def _performance(pool: Pool, weights: Weights, above_par: Floats, levels: Levels) -> Performance:
+def _performance(pool: PooledYears, weights: Weights, above_par: Floats, levels: Levels) -> Performance:
     """`above_par` is (players, sides, splits, counts)."""
     relevance = np.array([1, ELSEWHERE_WEIGHT])
     by_side = relevance[:, None] * pool.sum("balls", weights) @ SPLITS.T
@@ -129,7 +129,7 @@ def _performance(pool: Pool, weights: Weights, above_par: Floats, levels: Levels
     )
 
 
-def _usage(pool: Pool, weights: Weights, scoring: Weights, visitor: Flags, levels: Levels) -> Usage:
+def _usage(pool: PooledYears, weights: Weights, scoring: Weights, visitor: Flags, levels: Levels) -> Usage:
     relevance = np.where(visitor[:, None], [0, 1], [1, ELSEWHERE_USAGE_WEIGHT])
 
     def own(field: str) -> Floats:

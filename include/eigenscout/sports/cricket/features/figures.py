@@ -22,7 +22,7 @@ class _Figure:
     from_skills: Floats  # (players, sources)
 
 
-class Figures:
+class FeatureValues:
     """Answers are (players, features), in the order of the evidence's rows."""
 
     def __init__(self, estimates: Estimates, features: Sequence[CricketFeature]) -> None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from eigenscout.sports.cricket.features.arrays import COHORT, SIDES, Floats, Groups, ratio
-from eigenscout.sports.cricket.features.pool import Pool, Weights
+from eigenscout.sports.cricket.features.pool import PooledYears, Weights
 
 # A league is taken to be like the rest until about this many balls by shared players say otherwise.
 LINK_BALLS = 10
@@ -24,7 +24,7 @@ class Levels:
     peers: Floats  # (players, counts): over the player's PEER_BALLS in the strongest leagues
 
 
-def league_levels(pool: Pool, weights: Weights, above_par: Floats, worth: Floats) -> Levels:
+def league_levels(pool: PooledYears, weights: Weights, above_par: Floats, worth: Floats) -> Levels:
     """`above_par` is (players, counts) sums, and `worth` is the (counts,) direction in which a player is better."""
     players, counts = above_par.shape
     names = sorted({league for totals in pool.years.values() for league in totals.year.leagues})

@@ -10,7 +10,7 @@ from eigenscout.sports.cricket.features.par import YearTotals
 Weights = Mapping[int, float]  # by year
 
 
-class Pool:
+class PooledYears:
     """A row for each player who took part in the window, by id: `codes` are the lineups'.
 
     A `field` is one of `YearTotals`. `rows` gives each year's players their row, or -1. So a sum has a spare last

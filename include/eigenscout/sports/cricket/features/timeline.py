@@ -21,7 +21,7 @@ from eigenscout.sports.cricket.features.catalogue import PHASE_NAMES, CricketFea
 from eigenscout.sports.cricket.features.discipline import DISCIPLINES
 from eigenscout.sports.cricket.features.estimates import Estimates
 from eigenscout.sports.cricket.features.evidence import gather
-from eigenscout.sports.cricket.features.figures import Figures
+from eigenscout.sports.cricket.features.figures import FeatureValues
 from eigenscout.sports.cricket.features.identity import identify
 from eigenscout.sports.cricket.features.impact import impact
 from eigenscout.sports.cricket.features.par import YearTotals, total_year
@@ -71,7 +71,7 @@ class CricketTimeline:
         if today is None or not today.features:
             return FittedRows(tuple(feature.name for feature in self._wanted), np.empty((0, len(self._wanted))))
         names = tuple(feature.name for feature in today.features)
-        return FittedRows(names, Figures(today.estimates, today.features).value[today.fitted])
+        return FittedRows(names, FeatureValues(today.estimates, today.features).value[today.fitted])
 
     def table(self, day: date) -> FeatureTable:
         today = self._on(day)
@@ -90,7 +90,7 @@ class CricketTimeline:
             reasons = " ".join(finding.detail for finding in left_out)
             raise ConfigError(f"Model '{self._name}' has no feature to fit. {reasons} Choose other `features`.")
         own = self._archive.own_matches(day, self._model.years)
-        figures = Figures(estimates, features)
+        figures = FeatureValues(estimates, features)
         noise = figures.noise()
         return FeatureTable(
             model=self._name,
