@@ -6,15 +6,13 @@ from typing import TYPE_CHECKING
 
 from eigenscout.sports.cricket.terms import TERMS
 from eigenscout.sports.cricket.vocabulary import VOCABULARY as VOCABULARY
-from eigenscout.sports.settings import KINDS as KINDS
-from eigenscout.sports.settings import Model as Model
-from eigenscout.sports.settings import SportSettings as SportSettings
 from eigenscout.tables import TABLES
 from eigenscout.tables.models import PLAYERS, players_with
 
 if TYPE_CHECKING:
     from eigenscout.core.sport import Sport
     from eigenscout.core.table import Table
+    from eigenscout.sports.settings import SportSettings
 
 ATTRIBUTES = TERMS.attributes
 IMPACT_UNIT = TERMS.impact_unit

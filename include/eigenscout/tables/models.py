@@ -39,9 +39,6 @@ PLAYERS = Table(
         Column("impact_se", "double", "The standard error of `impact`.", True, AT_LEAST_ZERO),
         Column("last_played", "date32", "The latest match, other leagues included.", nullable=True),
         Column("last_played_for_team", "date32", "The latest match for `team`.", nullable=True),
-        Column("keeper", "bool", "Whether the player keeps wicket.", nullable=True),
-        Column("batting_hand", "string", "`left` or `right`.", nullable=True),
-        Column("bowling_type", "string", "`pace` or `spin`.", nullable=True),
         Column("country", "string", "The player's country.", nullable=True),
         Column("age", "int64", "Whole years on `as_of`.", nullable=True),
         Column("names", "string", "Other spellings of the name, joined by ` | `.", nullable=True),
@@ -157,11 +154,6 @@ MODEL_TABLES = (PLAYERS, SCORES, LOADINGS, VARIANCE, FEATURES, SCALING, NEIGHBOU
 
 def players_with(terms: PlayerTerms) -> Table:
     """`players` as it is published: with a sport's attributes, and in its words."""
-    own = [attribute.column for attribute in terms.attributes]
-    columns = [
-        replace(one, description=terms.descriptions.get(one.name, one.description))
-        for one in PLAYERS.columns
-        if one not in own
-    ]
+    columns = [replace(one, description=terms.descriptions.get(one.name, one.description)) for one in PLAYERS.columns]
     at = [column.name for column in columns].index("country")
-    return replace(PLAYERS, columns=(*columns[:at], *own, *columns[at:]))
+    return replace(PLAYERS, columns=(*columns[:at], *(one.column for one in terms.attributes), *columns[at:]))
