@@ -195,6 +195,22 @@ def test_text_stays_text_in_an_export(tmp_path):
     assert written == ["'=1+1", "{=SUM(A1)}", "http://example.invalid", "'-2", "007"]
 
 
+@pytest.mark.parametrize(
+    ("command", "option", "name"),
+    [
+        ("export", "--players", "meta.csv"),
+        ("export", "--register", "people.csv"),
+        ("report", "--shortlist", "list.html"),
+        ("report", "--retained", "kept.html"),
+    ],
+)
+def test_an_answer_never_replaces_its_own_input(small, command, option, name):
+    Path(name).write_text(content := "<table><tr><th>Player<tr><td>D Dock</table>")
+    with pytest.raises(ConfigError, match="would be replaced"):
+        run(command, small, "--out", name, option, name)
+    assert Path(name).read_text() == content
+
+
 @pytest.mark.parametrize(("out", "message"), [("a.pdf", "End it in"), ("auction.csv", "is your shortlist")])
 def test_an_export_that_would_be_wrong_is_refused(small, out, message):
     with pytest.raises(ConfigError, match=message):

@@ -27,7 +27,10 @@ class Statistics:
 
 
 class Sport(Protocol):
-    """Sent to worker processes, so it must pickle. Building one imports nothing heavy."""
+    """Sent to worker processes, so it must pickle. Building one imports nothing heavy.
+
+    A sport that subclasses this may leave out the members that have a body.
+    """
 
     @property
     def id_scheme(self) -> str:
@@ -51,15 +54,18 @@ class Sport(Protocol):
     @property
     def tables(self) -> Sequence[Table]:
         """The published tables that `Statistics.totals` gives."""
+        return ()
 
     def choose_files(self, names: Sequence[str], source: str) -> list[str]:
         """Pick a source's match files. Raises InputError where it holds only a wrong kind."""
 
     def match_id_of(self, file: str) -> str | None:
         """The match that a file holds, where its name tells."""
+        return None
 
     def needs(self, names: Sequence[str]) -> Mapping[str, Needs]:
         """By name, what else the reading of a file depends on. `names` are all of a source's files."""
+        return {}
 
     def match_columns(self, headers: Sequence[str]) -> Sequence[str]:
         """The headers, as spelt, that together identify a match. Raises InputError if they are missing."""
@@ -78,9 +84,11 @@ class Sport(Protocol):
 
     def misfits(self, matches: Sequence[Match]) -> Mapping[str, Finding]:
         """By digest, the versions that cannot be right beside the others. An id may come more than once."""
+        return {}
 
     def notes(self, matches: Sequence[Match], load: RowLoader) -> Mapping[str, Sequence[Finding]]:
         """By digest, what is odd about an admitted match beside the earlier ones."""
+        return {}
 
     def place(self, table: str, rows: pa.Table, row: int) -> str:
         """Where `rows[row]` is within its match, such as "row 17". May be empty."""
@@ -90,12 +98,15 @@ class Sport(Protocol):
 
     def credit_for(self, matches: Sequence[Match]) -> str:
         """The attribution that the licence of these matches asks for, or nothing."""
+        return ""
 
     def side_inputs(self) -> dict[str, str]:
         """Digests of whatever else the features depend on, such as the players table."""
+        return {}
 
     def cohorts(self, matches: Sequence[Match], day: date) -> dict[str, Cohort]:
         """Whom each model covers on `day`, by name. A model that is left out covers every match."""
+        return {}
 
     def statistics(self, matches: Sequence[Match], load: RowLoader) -> Statistics:
         """`matches` holds every admitted match, by day and id."""

@@ -26,7 +26,7 @@ class Column:
     type: ColumnType
     description: str
     nullable: bool = False
-    bounds: tuple[float | None, float | None] = (None, None)
+    bounds: tuple[float, float | None] | tuple[None, None] = (None, None)
 
 
 STAMP = (

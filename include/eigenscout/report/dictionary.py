@@ -81,15 +81,7 @@ def _columns(columns: Sequence[Column], described: Collection[Column] = ()) -> s
 
 def _type(column: Column) -> str:
     low, high = column.bounds
-    bounds = (
-        ""
-        if low is high is None
-        else f" ≥{low}"
-        if high is None
-        else f" ≤{high}"
-        if low is None
-        else f" {low} to {high}"
-    )
+    bounds = "" if low is None else f" ≥{low}" if high is None else f" {low} to {high}"
     return f"{_TYPES[column.type]}{bounds}{', nullable' if column.nullable else ''}"
 
 

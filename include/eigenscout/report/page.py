@@ -56,12 +56,12 @@ def render_page(report: Report, links: Sequence[object] = ()) -> bytes:
         "impactUnit": IMPACT_UNIT,
         "charts": {name: chart(name) for name in ("map", "scree")},
     }
-    # An escaped "<" is the same JSON, and cannot end the element that holds it.
-    payload = msgspec.json.encode(data).decode().replace("<", "\\u003c")
     scripts = [library(), _joined("scripts/{}.js", SCRIPTS)]
-    return render(
-        "report", scripts, report=report, manifest=report.manifest, reasons=REASONS, data=payload, links=links
-    )
+    page = render("report", scripts, report=report, manifest=report.manifest, reasons=REASONS, links=links)
+    # The data is many megabytes, so it goes in as bytes, once the page is made.
+    # An escaped "<" is the same JSON, and cannot end the element that holds it.
+    before, opening, after = page.partition(b'<script type="application/json" id="data">')
+    return b"".join((before, opening, msgspec.json.encode(data).replace(b"<", rb"\u003c"), after))
 
 
 def _plain_letters() -> dict[str, str]:

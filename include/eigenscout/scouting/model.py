@@ -10,7 +10,6 @@ from typing import Any
 import msgspec
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from eigenscout.core.section import suggestion
@@ -149,6 +148,10 @@ class Model:
         whole = np.all((raw == raw.round()) | np.isnan(raw), axis=0) & (not self.is_estimated)
         return [0 if plain else max(decimals(spread, 2), 1) for plain, spread in zip(whole, self.spreads, strict=True)]
 
+    def players_at(self, rows: Rows) -> list[Player]:
+        """`rows` are in order. A few of a million are read without the rest."""
+        return self.players if len(rows) == len(self.table) else players_of(self.table.take(rows))
+
     def has(self, column: str) -> bool:
         """Whether this column of `players` is known for anyone."""
         return column in self.table.column_names and self.table[column].null_count < len(self.table)
@@ -158,19 +161,23 @@ class Model:
         return floats(self.table[name]) if self.has(name) else np.full(len(self.table), np.nan)
 
     def own_rows(self, table: pa.Table) -> pa.Table:
-        if len(self.release.manifest.models) == 1:
-            return table
-        return table.filter(pc.equal(table["model"], self.name))
+        """Each model's rows stand together."""
+        start = 0
+        for run in table["model"].value_counts().to_pylist():
+            if run["values"] == self.name:
+                return table.slice(start, run["counts"])
+            start += run["counts"]
+        return table.slice(0, 0)
 
     def _matrices(self, table: str, columns: Sequence[str], width: int) -> list[Floats]:
         """A batch at a time, and an empty column without memory of its own: a table may have 20 million rows."""
         file = self.release.parquet(table)
-        key = ["model"] if len(self.release.manifest.models) > 1 else []
+        key = ["model"] if len(self.release.manifest.models) > 1 else []  # which is slow to read
         published = [name for name in columns if name in file.schema_arrow.names]
         filled: dict[str, Floats] = {}
         end = 0
         for batch in file.iter_batches(columns=[*key, *published], use_threads=False):
-            rows = self.own_rows(pa.table(batch))
+            rows = self.own_rows(batch) if key else batch
             start, end = end, end + len(rows)
             for name in published:
                 if rows[name].null_count < len(rows):
@@ -187,9 +194,10 @@ def read_models(release: Release) -> list[Model]:
     return [Model(release, name) for name in release.manifest.models]
 
 
-def floats(column: pa.ChunkedArray) -> Floats:
-    """Null becomes NaN."""
-    return np.asarray(column.cast(pa.float64(), safe=False).to_numpy())
+def floats(column: pa.Array | pa.ChunkedArray) -> Floats:
+    """Null becomes NaN. `to_numpy` would import pandas, which is a quarter of the time of most questions."""
+    numbers = pa.chunked_array(column.cast(pa.float64(), safe=False)).combine_chunks()
+    return np.asarray(pa.RecordBatch.from_arrays([numbers], ["numbers"]).to_tensor(null_to_nan=True))[:, 0]
 
 
 def optional(value: float) -> float | None:

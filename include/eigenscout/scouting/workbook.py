@@ -50,11 +50,11 @@ def _write_players(book: xlsxwriter.Workbook, sheet: Worksheet, columns: Sequenc
     header, writers = book.add_format(_HEADER), []
     sheet.set_row(0, 48)
     for at, (column, values) in enumerate(zip(columns, cells, strict=True)):
-        is_text = pa.types.is_string(column.values.type)
+        is_text, is_float = pa.types.is_string(column.values.type), pa.types.is_floating(column.values.type)
         width = min(max((len(value or "") for value in values[:1000]), default=0), 32) if is_text else 0
         sheet.set_column(at, at, max(width + 2, 14), book.add_format({"num_format": _number_format(column)}))
         sheet.write_string(0, at, column.title, header)
-        writers.append(sheet.write_string if is_text else sheet.write)
+        writers.append(sheet.write_string if is_text else sheet.write_number if is_float else sheet.write)
     for row, values in enumerate(zip(*cells, strict=True), 1):
         for at, (write, value) in enumerate(zip(writers, values, strict=True)):
             if value is not None:

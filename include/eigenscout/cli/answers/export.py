@@ -19,8 +19,7 @@ def answer(question: Question, out: Path) -> None:
     suffix, out = out.suffix.lower(), out.absolute()
     if suffix not in (".xlsx", ".csv", ".parquet"):
         raise ConfigError(f"Cannot tell what to write to {out}. End it in .xlsx, .csv or .parquet.")
-    if question.shortlist and out.resolve() == Path(question.shortlist).resolve():
-        raise ConfigError(f"{out} is your shortlist, which the export would replace. Choose another name.")
+    question.protect_inputs(out)
     # A table offers nobody, and shows each player's sample and last match, so it leaves nobody out unasked.
     filters = replace(
         question.filters, min_sample=question.min_sample or 0, played_since=question.played_since or date.min

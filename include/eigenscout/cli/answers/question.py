@@ -2,12 +2,13 @@
 
 from dataclasses import replace
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 from eigenscout.cli.question_options import FilterOptions
 from eigenscout.cli.settings import command_config
 from eigenscout.config import Config
-from eigenscout.errors import InputError
+from eigenscout.errors import ConfigError, InputError
 from eigenscout.publish.manifest import read_manifest
 from eigenscout.publish.release import Release, open_release
 from eigenscout.scouting.filters import Filters, Pool
@@ -70,6 +71,12 @@ class Question(FilterOptions):
         """With the people outside the release, whom a list may name too."""
         ids = {player.player_id for player in self.everyone}
         return Directory.of(self.everyone, read_spellings(self.settings, ids))
+
+    def protect_inputs(self, out: Path, retained: str | None = None) -> None:
+        inputs = {self.shortlist: "shortlist", retained: "squad", self.settings.players: "players table"}
+        for location, what in (inputs | dict.fromkeys(self.settings.register_files, "Register")).items():
+            if location and out.resolve() == Path(location).resolve():
+                raise ConfigError(f"{out.absolute()} is your {what}, which would be replaced. Choose another name.")
 
     def find(self, name: str) -> Player:
         directory = self.full_directory if self.needs_spellings else Directory.of(self.everyone)

@@ -17,6 +17,7 @@ def answer(question: Question, out: Path, folder: str | None, retained: str | No
         raise ConfigError("A folder holds one set of tables. Give either the folder, or --store and --release.")
     if folder:
         question = replace(question, store=open_folder(folder, question.settings.storage_options).location)
+    question.protect_inputs(out, retained)
     kept = question.read_list(retained) if retained else None
     written = write_report(
         question.published,
