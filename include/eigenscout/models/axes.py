@@ -54,10 +54,10 @@ class Axes(Struct, frozen=True, array_like=True):
 
     def along(self, convention: Convention) -> Floats:
         """(directions, components): the cosine of each axis with each direction of the convention."""
-        rough = np.array([[weights.get(name, 0.0) for name in self.features] for weights in convention.axes])
-        rough = rough.reshape(len(convention.axes), len(self.features))
-        lengths = np.linalg.norm(rough, axis=1, keepdims=True)
-        return np.asarray(rough @ self.weights / np.where(lengths > 0, lengths, 1))
+        directions = np.array([[weights.get(name, 0.0) for name in self.features] for weights in convention.axes])
+        directions = directions.reshape(len(convention.axes), len(self.features))
+        lengths = np.linalg.norm(directions, axis=1, keepdims=True)
+        return np.asarray(directions @ self.weights / np.where(lengths > 0, lengths, 1))
 
     def opposed(self, convention: Convention) -> NDArray[np.bool_]:
         """Whether each axis is about a direction of the convention, and points against it."""

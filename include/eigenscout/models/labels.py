@@ -40,17 +40,17 @@ def label_axes(features: Sequence[Feature], weights: Floats) -> list[Label]:
         notable = [theme for theme in others if strength[theme] >= NOTABLE * strength[strongest] and theme not in named]
         if is_broad[strongest]:
             named.add(strongest)
-        speakers = [
+        leading = [
             np.flatnonzero((themes == theme) & (shares >= NOTABLE * shares[themes == theme].max())).tolist()
             for theme in sorted([strongest, *notable])
         ]
-        labels.append(Label(*(", ".join(_words(features, end * axis, group) for group in speakers) for end in (-1, 1))))
+        labels.append(Label(*(", ".join(_words(features, end * axis, group) for group in leading) for end in (-1, 1))))
     return labels
 
 
-def _words(features: Sequence[Feature], weights: Floats, speakers: Sequence[int]) -> str:
+def _words(features: Sequence[Feature], weights: Floats, leading: Sequence[int]) -> str:
     """What players at this end have much of says more than what they lack: "top order → finisher"."""
-    if much := [features[at] for at in speakers if weights[at] > 0]:
+    if much := [features[at] for at in leading if weights[at] > 0]:
         return much[0].high or f"high {much[0].title}"
-    little = features[speakers[0]]
+    little = features[leading[0]]
     return little.low or f"low {little.title}"

@@ -7,7 +7,7 @@ import msgspec
 from eigenscout.models.axes import SignedAxes
 
 MAX_BYTES = 2**19
-_SEAL_BYTES = 32
+_CHECKSUM_BYTES = 32
 
 
 class AxesMemo:
@@ -19,9 +19,9 @@ class AxesMemo:
     def __init__(self, salt: str = "", stored: bytes | None = None) -> None:
         self.changed = False
         self._salt = salt
-        seal, body = (stored or b"")[:_SEAL_BYTES], (stored or b"")[_SEAL_BYTES:]
+        checksum, body = (stored or b"")[:_CHECKSUM_BYTES], (stored or b"")[_CHECKSUM_BYTES:]
         self._remembered = (
-            msgspec.msgpack.decode(body, type=dict[bytes, SignedAxes]) if seal == self._seal(body) else {}
+            msgspec.msgpack.decode(body, type=dict[bytes, SignedAxes]) if checksum == self._checksum(body) else {}
         )
 
     def recall(self, key: bytes) -> SignedAxes | None:
@@ -42,7 +42,7 @@ class AxesMemo:
                 break
             kept.append(entry)
         body = msgspec.msgpack.encode(dict(reversed(kept)))
-        return self._seal(body) + body
+        return self._checksum(body) + body
 
-    def _seal(self, body: bytes) -> bytes:
+    def _checksum(self, body: bytes) -> bytes:
         return hashlib.sha256(self._salt.encode() + body).digest()

@@ -71,12 +71,12 @@ class SignTracker:
         after = self._step(before, stop)
         if stop - start == 1 or not after.axes.features:
             return after
-        if np.all(after.axes.degrees_from(before.axes)[:2] < WIDEST_LEAP) and self._keep_apart(start, stop):
+        if np.all(after.axes.degrees_from(before.axes)[:2] < WIDEST_LEAP) and self._stay_apart(start, stop):
             return after
         middle = (start + stop) // 2
         return self._leap(self._leap(before, start, middle), middle, stop)
 
-    def _keep_apart(self, start: int, stop: int) -> bool:
+    def _stay_apart(self, start: int, stop: int) -> bool:
         """Axes swing round unseen only where eigenvalues meet, and those move with the share of matches replaced."""
         first, last = self._nights[start].window, self._nights[stop].window
         changed = last.start - first.start + last.stop - first.stop
