@@ -96,14 +96,16 @@ def test_a_model_with_many_axes_still_has_the_commands_alternatives(open_report,
 
 def test_names_are_found_by_one_rule(open_report, tmp_path):
     names = ["M Ødegaard", "JM Sharma", "MM Sharma", "RK Singh", "Rinku", "V Kohli", "Zoë O'Cair"]
+    names += ["विराट कोहली", "손흥민", "Γιώργος Νίκας"]
     columns = {
         "player": names,
-        "names": [None, "Jitesh Mohan Sharma", None, "Rinku Khanchand Singh", None, None, None],
-        "projected_from": [None] * 4 + ["Island League", None, None],
+        "names": [None, "Jitesh Mohan Sharma", None, "Rinku Khanchand Singh", *[None] * 6],
+        "projected_from": [None] * 4 + ["Island League", *[None] * 5],
     }
     tab = open_report(invent_release(tmp_path, correlated(len(names), 3), columns=columns))
     meant = {"Odegaard": 0, "ØDEGAARD": 0, "Mohit Sharma": 2, "j.m. sharma": 1, "Rinku": 3, "Kohli, Virat": 5}
-    for typed, at in (meant | {"zoe ocair": 6, "000004": 4}).items():
+    meant |= {"zoe ocair": 6, "Zoë O’Cair": 6, "000004": 4, "कोहली": 7, "손흥민": 8, "ΝΙΚΑΣ": 9}
+    for typed, at in meant.items():
         tab.find(typed)
         assert tab.texts(".who h2") == [names[at]] == [ask("explain", tmp_path, typed)["player"]["player"]]
 

@@ -1,9 +1,13 @@
+import re
 import shlex
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 
 from eigenscout.errors import InputError
+from eigenscout.scouting.filters import Filters
 from tests.scouting.league import ask, run
 
 LISTED = "--shortlist auction.csv"
@@ -64,6 +68,18 @@ def test_who_is_offered(small, options, initials):
 def test_a_filter_that_cannot_be_met_is_explained(small, options, message):
     with pytest.raises(InputError, match=message):
         offered(small, options)
+
+
+def test_an_attribute_that_no_sport_has_is_refused():
+    with pytest.raises(InputError, match="Did you mean 'batting_hand'"):
+        Filters(attributes={"bating_hand": "left"})
+
+
+def test_the_help_lists_the_sports_filters_without_heavy_imports():
+    command = [sys.executable, "-X", "importtime", "-m", "eigenscout", "rank", "--help"]
+    done = subprocess.run(command, capture_output=True, text=True, check=True)
+    assert {"keeper", "hand", "bowling-type", "min-balls"} <= set(re.findall(r"\w[\w-]+", done.stdout))
+    assert not {"numpy", "pyarrow", "eigenscout.config"} & set(done.stderr.split())
 
 
 def test_of_two_prices_the_user_chooses(small):

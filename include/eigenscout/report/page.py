@@ -5,7 +5,6 @@ import hashlib
 from collections.abc import Sequence
 from functools import cache
 from importlib import resources
-from unicodedata import decomposition
 
 import jinja2
 import msgspec
@@ -65,9 +64,10 @@ def render_page(report: Report, links: Sequence[object] = ()) -> bytes:
 
 
 def _plain_letters() -> dict[str, str]:
-    """How names are searched for the Latin letters that are not a base and an accent, such as ø."""
-    letters = (chr(code) for code in range(0xDF, 0x250) if chr(code).islower() and not decomposition(chr(code)))
-    return {letter: plain for letter in letters if (plain := "".join(name_words(letter))) != letter}
+    """What a search makes of each Latin, Greek or Cyrillic letter, accent and punctuation mark that it changes."""
+    letters = {chr(code).lower() for code in (*range(0x21, 0x530), *range(0x1E00, 0x2020))}
+    plain = {letter: " ".join(name_words(f"a{letter}a"))[1:-1] for letter in sorted(letters)}
+    return {letter: text for letter, text in plain.items() if text != letter}
 
 
 def render(

@@ -11,7 +11,7 @@ from eigenscout.errors import InputError
 from eigenscout.publish.release import Release
 from eigenscout.scouting.conditions import Condition
 from eigenscout.scouting.filters import Filters, Pool
-from eigenscout.scouting.model import Floats, Model, read_models
+from eigenscout.scouting.model import Flags, Floats, Model, read_models
 from eigenscout.scouting.names import Directory
 from eigenscout.scouting.players import Player, main_rows, read_players
 
@@ -160,15 +160,15 @@ def _traits(model: Model, row: int, target: int) -> tuple[list[Trait], list[Trai
     z = (values - [one.mean for one in model.statistics]) / np.where(model.spreads > 0, model.spreads, np.inf)
     gaps, evidenced = np.abs(z[0] - z[1]), model.is_evidenced[row] & model.is_evidenced[target]
 
-    def best(merit: Floats, close: bool) -> list[Trait]:
-        order = [at for at in np.argsort(-merit, kind="stable") if evidenced[at] and (gaps[at] < CLOSE) == close]
-        return [
-            Trait(one.feature, one.title, float(values[0, at]), float(values[1, at]), model.name, model.decimals[at])
-            for at in order[:TRAITS_SHOWN]
-            for one in [model.statistics[at]]
-        ]
+    def trait(at: int) -> Trait:
+        one = model.statistics[at]
+        return Trait(one.feature, one.title, float(values[0, at]), float(values[1, at]), model.name, model.decimals[at])
 
-    return best(z[0] * z[1], True), best(gaps, False)
+    def best(merit: Floats, among: Flags) -> list[Trait]:
+        order = np.argsort(-merit, kind="stable")
+        return [trait(at) for at in order[(evidenced & among)[order]][:TRAITS_SHOWN]]
+
+    return best(z[0] * z[1], gaps < CLOSE), best(gaps, gaps >= CLOSE)
 
 
 def _listed(players: Sequence[Player], ids: Collection[str]) -> str:

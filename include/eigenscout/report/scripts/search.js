@@ -5,8 +5,8 @@ const UNFINISHED = 1000; // worse than any fit
 
 function wordsOf(text) {
   const [surname, ...given] = text.split(",");
-  const letters = [...`${given.join(" ")} ${surname}`.toLowerCase().normalize("NFKD").replace(/[\p{M}'’]/gu, "")];
-  return letters.map((letter) => report.letters[letter] ?? letter).join("").split(/[\s.,()‘`‐–-]+/).filter(Boolean);
+  const letters = [...`${given.join(" ")} ${surname}`.normalize("NFKC").toLowerCase()];
+  return letters.map((letter) => report.letters[letter] ?? letter).join("").split(/\s+/).filter(Boolean);
 }
 
 /** The best fit among the keys that match, or Infinity. The page also matches a name that is still being typed. */
