@@ -1,10 +1,35 @@
 """The options that several commands share."""
 
+from collections.abc import Callable, Iterable
 from datetime import date
+from functools import wraps
+from inspect import Parameter, Signature, signature
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+
+Command = Callable[..., None]
+
+
+def with_shared_options(
+    gather: Callable[..., object], parameters: Iterable[Parameter] = ()
+) -> Callable[[Command], Command]:
+    """Show typer the parameters of `gather` as options of a command, whose first argument is what `gather` makes."""
+    shared = [one.replace(kind=Parameter.KEYWORD_ONLY) for one in parameters or signature(gather).parameters.values()]
+
+    def decorate(command: Command) -> Command:
+        @wraps(command)
+        def run(*arguments: Any, **options: Any) -> None:
+            gathered = gather(**{one.name: options.pop(one.name) for one in shared if one.name in options})
+            command(gathered, *arguments, **options)
+
+        _, *own = signature(command).parameters.values()
+        run.__annotations__ = {one.name: one.annotation for one in (*own, *shared)}
+        run.__signature__ = Signature([*own, *shared])  # type: ignore[attr-defined]
+        return run
+
+    return decorate
 
 
 def _parse_date(text: str) -> date:

@@ -44,7 +44,7 @@ def verify(config: ConfigFile = None, store: StoreLocation = None, as_json: AsJs
 
 def rollback(
     release: Annotated[
-        str | None, typer.Argument(metavar="[ID_OR_DATE]", help="The release to return to. Default: the previous one.")
+        str | None, typer.Argument(metavar="ID_OR_DATE", help="The release to return to. Default: the previous one.")
     ] = None,
     config: ConfigFile = None,
     store: StoreLocation = None,
