@@ -3,6 +3,7 @@ import shutil
 import pytest
 
 from tests.site import Site, first
+from tests.verdicts import _remembered_verdicts  # noqa: F401
 
 ONE_MODEL = {"batting": {"min_balls": 40}}
 

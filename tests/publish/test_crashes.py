@@ -7,8 +7,11 @@ import shutil
 import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
+from moto.core import DEFAULT_ACCOUNT_ID
+from moto.s3.models import s3_backends
 
 from eigenscout.errors import TransientError
 from eigenscout.pipeline.rollback import rollback
@@ -29,28 +32,44 @@ def night(any_site, league):
     return any_site
 
 
-def contents(site):
-    return {
-        f"{top}/{path}": data for top in ("published", "private", "recovery") for path, data in site.files(top).items()
-    }
+def in_moto(site):
+    """The server's own objects, and the bucket's name, or None for a disk. They spare the tests many requests."""
+    location = site.settings["store"]
+    return (s3_backends[DEFAULT_ACCOUNT_ID]["aws"], location.split("/")[2]) if location.startswith("s3://") else None
+
+
+def contents(site, folder=""):
+    if found := in_moto(site):
+        files = {key.removeprefix("store/"): one.value for key, one in found[0].buckets[found[1]].keys.items()}
+    else:
+        files = site.store.files.read_many(site.store.files.listing(""))
+    return {path: content for path, content in files.items() if path.startswith(folder)}
 
 
 def restore(site, saved):
-    if site.settings["store"].startswith("s3://"):
-        site.store.files.delete(contents(site))
-    else:
-        shutil.rmtree(site.settings["store"])
-    site.store.files.write(saved)
+    if found := in_moto(site):
+        server, bucket = found
+        for path in contents(site):
+            server.delete_object(bucket, f"store/{path}")
+        for path, content in saved.items():
+            server.put_object(bucket, f"store/{path}", content)
+        return
+    shutil.rmtree(site.settings["store"], ignore_errors=True)
+    for path, content in saved.items():
+        (file := Path(site.settings["store"], path)).parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(content)
 
 
-def assert_readable(site, allowed):
+def assert_readable(site, allowed, whole):
+    """`whole` holds the files that have been parsed already."""
     release = open_release(site.store)
     assert release.manifest.release_id in allowed
     assert len(release.contents()) == 11
-    for path, content in site.files().items():
+    for path, content in contents(site, "published/").items():
         assert path.endswith((".parquet", "manifest.json", "current.json"))
-        if path.endswith(".parquet"):
+        if path.endswith(".parquet") and content not in whole:
             parse_table(content)
+            whole.add(content)
 
 
 def before_step(monkeypatch, step, action):
@@ -107,14 +126,14 @@ def is_killed_at(monkeypatch, step, work):
 def test_a_run_stopped_at_any_step(night, monkeypatch, stopped):
     saved, old = contents(night), night.pointer()["release_id"]
     night.run()
-    expected, new = night.files(), night.pointer()["release_id"]
+    expected, new, whole = contents(night, "published/"), night.pointer()["release_id"], set()
     for step in itertools.count():
         restore(night, saved)
         if not stopped(monkeypatch, step, night.run):
             break
-        assert_readable(night, (old, new))
+        assert_readable(night, (old, new), whole)
         night.run()
-        assert night.files() == expected, f"after step {step}"
+        assert contents(night, "published/") == expected, f"after step {step}"
     assert step > 30
 
 

@@ -6,22 +6,28 @@ import sys
 
 from eigenscout.publish.release import open_release
 from eigenscout.simulation import write_zip
+from tests.publish.conftest import ONE_MODEL
 from tests.site import corrected, day_of, first
 
-# One process imports, which takes seconds, and then forks the eight.
+# One process imports all that a run needs, which takes seconds, and then forks the eight.
 RACE = """
 import json, os, sys
 from datetime import date
 from pathlib import Path
-import great_expectations, s3fs
+import s3fs
 from eigenscout.pipeline.ingest import ingest
 from eigenscout.pipeline.publish import publish
 from eigenscout.pipeline.validate import validate
+from eigenscout.validation import gate
+from tests.publish.conftest import ONE_MODEL
 from tests.site import Site
+from tests.verdicts import judge_once
 
+gate._validate = judge_once
+Site(Path(sys.argv[1], "warm-up")).run(sources=[Path(sys.argv[1], "league.zip")], models=ONE_MODEL)
 for source, *days in json.loads(sys.argv[3]):
     if not os.fork():
-        config = Site(Path(sys.argv[1]), sys.argv[2]).config(sources=[source])
+        config = Site(Path(sys.argv[1]), sys.argv[2]).config(sources=[source], models=ONE_MODEL)
         for day in days:
             validate(config, ingest(config))
             publish(config, date.fromisoformat(day))
@@ -34,7 +40,7 @@ sys.exit(any([os.wait()[1] for _ in range(8)]))
 def test_eight_processes_end_on_the_right_release_and_a_reader_sees_only_whole_ones(any_site, league, rebuild):
     matches = first(league, 23)
     keys, last_day = list(matches), day_of(list(matches.values())[-1])
-    any_site.run(first(league, 15))
+    any_site.run(first(league, 15), models=ONE_MODEL)
     racers = []
     for number, key in enumerate(keys[15:]):
         # Each brings a new match and a correction of its own, and runs an earlier date after the latest.
@@ -53,6 +59,6 @@ def test_eight_processes_end_on_the_right_release_and_a_reader_sees_only_whole_o
     assert race.returncode == 0
     assert (len(seen), seen[-1]) == (17, last_day)
     assert seen == sorted(seen)
-    fresh = rebuild(matches)
+    fresh = rebuild(matches, models=ONE_MODEL)
     assert any_site.pointer() == fresh.pointer()
     assert any_site.files("published/current") == fresh.files("published/current")

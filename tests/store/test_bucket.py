@@ -87,6 +87,21 @@ def test_a_server_that_ignores_conditions_is_refused(tmp_path, league, ignored):
             Site(tmp_path, "s3://careless/store").run(first(league, 15), storage_options={"endpoint_url": endpoint})
 
 
+def test_a_night_with_nothing_new_reads_each_table_once_and_writes_only_its_locks(tmp_path, league):
+    requests = []
+    with serve_s3(before_request=lambda one: requests.append((one["REQUEST_METHOD"], one["PATH_INFO"]))) as endpoint:
+        boto3.client("s3", endpoint_url=endpoint).create_bucket(Bucket="quiet")
+        site = Site(tmp_path, "s3://quiet/store")
+        site.settings["storage_options"] = {"endpoint_url": endpoint}
+        site.run(first(league, 15))
+        requests.clear()
+        site.run()
+    tables = [path for _, path in requests if path.endswith(".parquet")]
+    assert len(tables) == len(set(tables))
+    assert all("/locks/" in path for method, path in requests if method not in ("GET", "HEAD"))
+    assert len(requests) <= 60
+
+
 def test_a_write_whose_reply_was_lost_counts_as_made(bucket, monkeypatch):
     files, put = Store(bucket).files, Bucket._put_if
     monkeypatch.setattr(Bucket, "_put_if", lambda *arguments: put(*arguments) and put(*arguments))  # as a retry does

@@ -19,7 +19,7 @@ from eigenscout.pipeline.verify import verify_ingest
 from eigenscout.publish.release import open_release
 from eigenscout.simulation import simulate_league, write_zip
 from eigenscout.store.store import FORMAT
-from tests.publish.test_crashes import fails_at, is_killed_at
+from tests.publish.test_crashes import fails_at, is_killed_at, restore
 from tests.site import deliveries, first, parse_table
 
 HERE = Path(__file__).parent
@@ -32,9 +32,7 @@ def fixture_files(number):
 
 
 def install(site, number):
-    files = site.store.files
-    files.delete([path for top in ("private", "recovery", "published") for path in files.listing(top)])
-    files.write(fixture_files(number))
+    restore(site, fixture_files(number))
     site.drop.mkdir(exist_ok=True)
     site.settings |= {"sources": [site.drop], "models": {"batting": {"min_balls": 40}}}
     return site

@@ -1,0 +1,1 @@
+from tests.verdicts import _remembered_verdicts  # noqa: F401

@@ -1,0 +1,24 @@
+"""Spare Great Expectations from judging the same rows again, which is most of the work of a small run."""
+
+import hashlib
+import pickle
+from dataclasses import replace
+
+import pytest
+
+from eigenscout.validation import gate
+
+_judge, _verdicts = gate._validate, {}
+
+
+def judge_once(subject, rows, checks, detail):
+    key = hashlib.sha256(pickle.dumps((subject, rows, repr(checks), detail))).digest()
+    if key not in _verdicts:
+        _verdicts[key] = _judge(subject, rows, checks, detail)
+    return [replace(verdict, check=check) for verdict, check in zip(_verdicts[key], checks, strict=True)]
+
+
+@pytest.fixture(autouse=True)
+def _remembered_verdicts(monkeypatch):
+    """For the folders whose tests run the same few matches many times. Their conftest.py imports it."""
+    monkeypatch.setattr(gate, "_validate", judge_once)
