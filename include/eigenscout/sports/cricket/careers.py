@@ -62,7 +62,7 @@ def resolve_names(matches: Sequence[Match], cards: pa.Table) -> ResolvedCards:
     by_name = is_from_name.take(stored.indices)
     ids = pc.replace_substring_regex(stored.dictionary, f"^{JOINED_PREFIX}", "").take(stored.indices)
     rows = np.flatnonzero(pc.is_in(ids, ids.filter(by_name).unique()))
-    columns = (cards["match"], cards["player"], cards["team"], by_name)
+    columns = (cards["match"], cards["player"].cast(pa.string()), cards["team"].cast(pa.string()), by_name)
     resolved: list[str] = ids.to_pylist()
     bearers: dict[str, dict[str, _Career]] = {}  # for each id, by their own ids, its player and any namesakes
     notes = []

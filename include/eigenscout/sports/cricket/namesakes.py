@@ -28,9 +28,10 @@ def _new_ids(matches: Sequence[Match], cards: pa.Table) -> Iterator[tuple[int, F
     an_id = np.zeros(len(names.values), ids.codes.dtype)  # of each name
     an_id[names.codes] = ids.codes
     has_several = np.bincount(names.codes[an_id[names.codes] != ids.codes], minlength=len(an_id)) > 0
-    few = cards.filter(has_several[names.codes]).select(["match", "player", "player_id", "team"])
+    rows = np.flatnonzero(has_several[names.codes])
+    columns = (cards["match"].take(rows), names.at(rows), ids.at(rows), cards["team"].take(rows).cast(pa.string()))
     seen: dict[tuple[str, str, bool], list[str]] = defaultdict(list)  # the ids of a name in a men's or women's team
-    for at, name, player_id, team in sorted(zip(*few.to_pydict().values(), strict=True)):
+    for at, name, player_id, team in sorted(zip(*(column.to_pylist() for column in columns), strict=True)):
         if player_id not in (known := seen[name, team, matches[at].gender == "female"]):
             known.append(player_id)
             if len(known) > 1:

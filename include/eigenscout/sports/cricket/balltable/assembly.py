@@ -6,27 +6,22 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from eigenscout.sports.cricket.balltable.batch import Batch
+from eigenscout.sports.cricket.balltable.batch import DeliveryBatch
 from eigenscout.sports.cricket.balltable.cards import Lineup
 from eigenscout.sports.cricket.balltable.fixtures import UNKNOWN_METHOD, Fixture
 from eigenscout.sports.cricket.balltable.innings import Sides
-from eigenscout.sports.cricket.facts import (
-    FACTS,
-    Tables,
-    fact_table,
-    owners,
-    places,
-    run_starts,
-    with_super_overs_apart,
-)
+from eigenscout.sports.cricket.facts import FACTS, Tables, fact_table, owners, places, with_super_overs_apart
 
 
 def facts_of(
-    batch: Batch, good: dict[int, Fixture], sides: Sequence[Sides], lineups: Sequence[Lineup], wickets: dict[str, Any]
+    batch: DeliveryBatch,
+    good: dict[int, Fixture],
+    sides: Sequence[Sides],
+    lineups: Sequence[Lineup],
+    wickets: dict[str, Any],
 ) -> Tables:
     """The facts of the good matches, which are numbered again from 0."""
-    totals = _first_two_totals(batch)
-    rows = [_with_result(fixture.facts, sides[at], *totals[at]) for at, fixture in good.items()]
+    rows = [_with_result(fixture.facts, sides[at]) for at, fixture in good.items()]
     innings = [len(sides[at].batting) for at in good]
     cards = [card for at in good for card in lineups[at].cards]
     columns: dict[str, dict[str, Any]] = {
@@ -54,21 +49,13 @@ def facts_of(
     return with_super_overs_apart(tables, np.array([sides[at].main_innings for at in good]))
 
 
-def _first_two_totals(batch: Batch) -> list[list[int]]:
-    starts = run_starts(batch.match, batch.values["innings"])
-    totals = np.zeros((len(batch.ids), 4), np.int64)
-    runs = np.add.reduceat(batch.values["total_runs"], starts, dtype=np.int64)
-    totals[batch.match[starts], batch.values["innings"][starts].clip(max=3)] = runs
-    first_two: list[list[int]] = totals[:, 1:3].tolist()
-    return first_two
-
-
-def _with_result(facts: dict[str, Any], sides: Sides, set_runs: int, chase_runs: int) -> dict[str, Any]:
+def _with_result(facts: dict[str, Any], sides: Sides) -> dict[str, Any]:
     """Features allow for the rate that a chase requires, so a target that the table omits is worked out."""
     target = facts["target"]
     # A winner who is spelt unlike both teams cannot be held against their runs.
     winner = facts["winner"] if facts["winner"] in sides.teams else ""
     if not target and facts["overs"] and sides.main_innings == 2:
+        set_runs, chase_runs = sides.runs
         target = set_runs + 1
         if winner and facts["method"] not in ("", UNKNOWN_METHOD):  # rain revised it, and the margin shows how
             margin = max(facts["margin_runs"], 0)

@@ -26,7 +26,7 @@ class Part:
     first_over: int | None = None  # of the whole file, where this is only some of it
 
 
-class Batch:
+class DeliveryBatch:
     """Matches are numbered as they first appear. One that has a fault stays in the rows, and is left out at the end."""
 
     def __init__(self, parts: Sequence[Part]) -> None:
@@ -41,8 +41,8 @@ class Batch:
         self.faults: dict[int, Finding] = {}
         self.reaches: list[int] = []  # how far each match's play has got, once the rows are sorted
         self.notes: dict[int, list[Finding]] = defaultdict(list)
-        if (is_aside := self._is_aside("batter") & self._is_aside("bowler") & self._is_aside("batting_team")).any():
-            self.take(np.flatnonzero(~is_aside))
+        if (is_blank := self._is_blank("batter") & self._is_blank("bowler") & self._is_blank("batting_team")).any():
+            self.take(np.flatnonzero(~is_blank))
         numbers: dict[str, int] = {}
         written = self.cells.pop("match").map(lambda text: numbers.setdefault(label_of(text), len(numbers)), np.int64)
         keys, self.values["match"] = distinct(written * len(parts) + self.values.pop("part"))
@@ -56,6 +56,15 @@ class Batch:
     @property
     def match(self) -> Indices:
         return self.values["match"]
+
+    @property
+    def is_legal(self) -> Mask:
+        legal: Mask = (self.values["wides"] == 0) & (self.values["noballs"] == 0)
+        return legal
+
+    def edges(self, *within: str) -> Indices:
+        """Where each match's rows begin, or those of each of its innings or overs, and then where the last end."""
+        return np.append(run_starts(self.match, *(self.values[name] for name in within)), len(self))
 
     def take(self, rows: Indices) -> None:
         self.cells = {role: Coded(column.codes[rows], column.texts) for role, column in self.cells.items()}
@@ -82,6 +91,12 @@ class Batch:
             [f"row {self.values['row'][row]}", *(f"{role} {text[:12]}" for role, text in written.items() if text)]
         )
 
+    def note(self, match: int, check: str, detail: str) -> None:
+        self.notes[int(match)].append(Finding(check, detail))
+
+    def keep_out(self, match: int, check: str, detail: str) -> None:
+        self.faults.setdefault(match, Finding(check, detail))
+
     def reject(self, rows: Mask | Indices, role: str, cause: str, check: str = "cell") -> None:
         """Keep out the matches of these rows, each with the first such row of its own."""
         chosen = np.flatnonzero(rows) if rows.dtype == bool else rows
@@ -90,7 +105,7 @@ class Batch:
             text = self.cells[role].text(row)
             shown = repr(text[:60]) if text else "an empty cell"
             place = f"{self.place(row)}, column '{self.layout.headers[role].strip()}'"
-            self.faults.setdefault(match, Finding(check, f"{place}: {shown} {cause}"))
+            self.keep_out(match, check, f"{place}: {shown} {cause}")
 
     def tallies(self, role: str, groups: Indices, size: int) -> list[Counter[str]]:
         """For each group of rows, how often the column says what. Empty cells say nothing."""
@@ -105,11 +120,9 @@ class Batch:
 
     def commonest(self, role: str, groups: Indices, size: int) -> list[str]:
         """What each group's rows say, since a feed may garble a fact on a few of the rows that repeat it."""
-        if role not in self.cells:
-            return [""] * size
         return [max(tally, key=tally.__getitem__, default="") for tally in self.tallies(role, groups, size)]
 
-    def _is_aside(self, role: str) -> Mask:
-        """Blank lines, totals and repeated headers are no deliveries."""
+    def _is_blank(self, role: str) -> Mask:
+        """Empty lines, totals and repeated headers are no deliveries."""
         header = self.layout.headers[role].strip()
         return self.cells[role].map(lambda text: not text or text == header, bool)

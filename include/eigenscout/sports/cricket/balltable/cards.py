@@ -5,8 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from eigenscout.core.matches import Finding
-from eigenscout.sports.cricket.balltable.batch import Batch
+from eigenscout.sports.cricket.balltable.batch import DeliveryBatch
 from eigenscout.sports.cricket.balltable.cells import Indices, distinct
 from eigenscout.sports.cricket.balltable.fixtures import Fixture
 from eigenscout.sports.cricket.balltable.innings import Sides
@@ -42,7 +41,7 @@ class Lineup:
 
 
 def read_cards(
-    batch: Batch, fixtures: Sequence[Fixture | None], sides: Sequence[Sides], ids: PlayerIds
+    batch: DeliveryBatch, fixtures: Sequence[Fixture | None], sides: Sequence[Sides], ids: PlayerIds
 ) -> list[Lineup]:
     """Add `batter`, `bowler` and `non_striker` to the batch's values, as positions among the match's cards."""
     lineups = [_listed(fixture, one, ids) for fixture, one in zip(fixtures, sides, strict=True)]
@@ -64,14 +63,14 @@ def read_cards(
     return lineups
 
 
-def check_lineups(batch: Batch, lineups: Sequence[Lineup]) -> None:
+def check_lineups(batch: DeliveryBatch, lineups: Sequence[Lineup]) -> None:
     for at, lineup in enumerate(lineups):
         if unlisted := lineup.registry and [one.name for one, _ in lineup.cards if one.name not in lineup.registry]:
             detail = f"'{unlisted[0]}' plays, but is not in the match's info file. Correct the name, or add it there"
-            batch.faults.setdefault(at, Finding("players", detail))
+            batch.keep_out(at, "players", detail)
         if len(lineup.cards) > MOST_PLAYERS:
             detail = f"it has {len(lineup.cards):,} players, so its rows are not of one match. Give each its own id"
-            batch.faults.setdefault(at, Finding("players", detail))
+            batch.keep_out(at, "players", detail)
 
 
 def _listed(fixture: Fixture | None, sides: Sides, ids: PlayerIds) -> Lineup:
@@ -83,7 +82,7 @@ def _listed(fixture: Fixture | None, sides: Sides, ids: PlayerIds) -> Lineup:
     return lineup
 
 
-def _persons(batch: Batch, role: str, people: dict[tuple[str, str], int]) -> Indices:
+def _persons(batch: DeliveryBatch, role: str, people: dict[tuple[str, str], int]) -> Indices:
     names = batch.cells[role]
     if not (ids := batch.cells.get(f"{role}_id")):
         return names.map(lambda name: people.setdefault((name, ""), len(people)), np.int32)

@@ -9,14 +9,14 @@ from typing import Any
 import numpy as np
 from msgspec.structs import replace
 
-from eigenscout.core.matches import Finding, Match
+from eigenscout.core.matches import Match
 from eigenscout.errors import InputError
-from eigenscout.sports.cricket.balltable.batch import Batch
-from eigenscout.sports.cricket.balltable.beside import DATE_ROLES, Listed, MatchLists, dates_of
+from eigenscout.sports.cricket.balltable.batch import DeliveryBatch
 from eigenscout.sports.cricket.balltable.cells import count_of, label_of, parts_of
 from eigenscout.sports.cricket.balltable.leagues import IPL, IPL_SEASONS, T20_LEAGUES, are_ipl_teams
+from eigenscout.sports.cricket.balltable.match_lists import DATE_ROLES, ListedMatch, MatchLists, dates_of
 from eigenscout.sports.cricket.balltable.settings import MATCH_ROLES, BallTable
-from eigenscout.sports.cricket.facts import UNKNOWN, edges_of_matches
+from eigenscout.sports.cricket.facts import UNKNOWN
 from eigenscout.sports.cricket.headers import UnreadableMatchError, header
 from eigenscout.sports.cricket.rules import FORMATS, PHASES, format_of
 
@@ -32,11 +32,11 @@ class Fixture:
     match: Match
     facts: dict[str, Any]  # its row of the table `matches`
     teams: tuple[str, ...]  # where a table of matches gives them
-    listed: Listed | None
+    listed: ListedMatch | None
 
 
 def read_fixtures(
-    batch: Batch, settings: BallTable, options: dict[str, str], lists: MatchLists
+    batch: DeliveryBatch, settings: BallTable, options: dict[str, str], lists: MatchLists
 ) -> list[Fixture | None]:
     """None for a match with a fault. `options` are the competition, format and gender that the models ask for."""
     count = len(batch.ids)
@@ -46,7 +46,7 @@ def read_fixtures(
         if role in batch.cells and role not in DATE_ROLES
     }
     dates = [batch.tallies(role, batch.match, count) for role in DATE_ROLES]
-    first_rows = batch.values["row"][edges_of_matches(batch.match, count)[:-1]].tolist()
+    first_rows = batch.values["row"][batch.edges()[:-1]].tolist()
     teams = batch.tallies("batting_team", batch.part_numbers[batch.match], len(batch.parts))
     declared = {role: getattr(settings, role) for role in ("competition", "format", "gender")}
     fixtures: list[Fixture | None] = [None] * count
@@ -57,7 +57,8 @@ def read_fixtures(
             written = {text: first_rows[at] for at in own for tallies in dates for text in tallies[at]}
             days = dates_of(part.file.name, part.layout.headers.get("date", ""), written, settings.date_order)
         except InputError as error:
-            batch.faults |= dict.fromkeys(own, Finding("match_facts", str(error)))
+            for at in own:
+                batch.keep_out(at, "match_facts", str(error))
             continue
         is_ipl = {male: are_ipl_teams(teams[number], male=male) for male in (False, True)}
         for at in own:
@@ -70,7 +71,7 @@ def read_fixtures(
                 played = _days(beside, [tallies[at] for tallies in dates], days, first_rows[at])
                 match = _header(batch.ids[at], part.file.name, played, _completed(said, declared, ipl, options))
             except UnreadableMatchError as error:
-                batch.faults.setdefault(at, Finding(error.check, str(error)))
+                batch.keep_out(at, error.check, str(error))
             else:
                 named = tuple(filter(None, (said.get("team_1"), said.get("team_2"))))
                 fixtures[at] = Fixture(match, _facts(match, said), named, beside)
@@ -81,7 +82,9 @@ def _gender(written: str) -> str:
     return _GENDERS.get(written.lower(), written.lower())
 
 
-def _days(listed: Listed | None, on_rows: list[Counter[str]], days: dict[str, date | None], row: int) -> list[date]:
+def _days(
+    listed: ListedMatch | None, on_rows: list[Counter[str]], days: dict[str, date | None], row: int
+) -> list[date]:
     if listed and listed.fault:
         raise UnreadableMatchError("match_facts", listed.fault)
     if listed and listed.dates:

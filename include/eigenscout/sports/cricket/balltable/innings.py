@@ -6,11 +6,10 @@ from itertools import pairwise
 
 import numpy as np
 
-from eigenscout.core.matches import Finding
-from eigenscout.sports.cricket.balltable.batch import Batch
+from eigenscout.sports.cricket.balltable.batch import DeliveryBatch
 from eigenscout.sports.cricket.balltable.fixtures import Fixture
 from eigenscout.sports.cricket.balltable.order import FLAGGED_SUPER_OVER
-from eigenscout.sports.cricket.facts import edges_of_matches, owners, run_starts
+from eigenscout.sports.cricket.facts import edges_of_matches, owners
 from eigenscout.sports.cricket.headers import UnreadableMatchError
 
 _MOST_INNINGS = 20  # with super overs
@@ -20,28 +19,38 @@ _MOST_INNINGS = 20  # with super overs
 class Sides:
     teams: tuple[str, str] = ("", "")  # the first to bat is side 0
     batting: tuple[int, ...] = ()  # the side of each innings, super overs last
-    main_innings: int = 0
+    runs: tuple[int, ...] = ()  # of each innings but the super overs
+
+    @property
+    def main_innings(self) -> int:
+        return len(self.runs)
 
 
 @dataclass(frozen=True)
-class _Written:
-    """An innings as the table has it."""
-
+class _WrittenInnings:
     number: int
     batting_team: str
     bowling_team: str
     overs: int
+    runs: int
     row: int
 
 
-def read_innings(batch: Batch, fixtures: Sequence[Fixture | None]) -> list[Sides]:
+def read_innings(batch: DeliveryBatch, fixtures: Sequence[Fixture | None]) -> list[Sides]:
     """Number the batch's innings as Cricsheet would, and add each row's batting `side`."""
-    starts = run_starts(batch.match, batch.values["innings"])
-    sizes = np.diff(starts, append=len(batch))
-    teams = [batch.commonest(role, owners(sizes), len(starts)) for role in ("batting_team", "bowling_team")]
-    overs = batch.values["over"][starts + sizes - 1] - batch.values["over"][starts] + 1
-    columns = (batch.values["innings"][starts].tolist(), *teams, overs.tolist(), batch.values["row"][starts].tolist())
-    written = list(map(_Written, *columns))
+    values, edges = batch.values, batch.edges("innings")
+    starts, sizes = edges[:-1], np.diff(edges)
+    written = list(
+        map(
+            _WrittenInnings,
+            values["innings"][starts].tolist(),
+            batch.commonest("batting_team", owners(sizes), len(starts)),
+            batch.commonest("bowling_team", owners(sizes), len(starts)),
+            (values["over"][edges[1:] - 1] - values["over"][starts] + 1).tolist(),
+            np.add.reduceat(values["total_runs"], starts, dtype=np.int64).tolist(),
+            values["row"][starts].tolist(),
+        )
+    )
     numbers, batting, sides = np.ones(len(starts), np.int8), np.zeros(len(starts), np.int8), []
     for at, (first, end) in enumerate(pairwise(edges_of_matches(batch.match[starts], len(fixtures)).tolist())):
         found = Sides()
@@ -50,13 +59,13 @@ def read_innings(batch: Batch, fixtures: Sequence[Fixture | None]) -> list[Sides
                 found, numbers[first:end] = _sides(written[first:end], fixture)
                 batting[first:end] = [found.batting[number - 1] for number in numbers[first:end]]
             except UnreadableMatchError as error:
-                batch.faults[at] = Finding(error.check, str(error))
+                batch.keep_out(at, error.check, str(error))
         sides.append(found)
     batch.values |= {"innings": np.repeat(numbers, sizes), "side": np.repeat(batting, sizes)}
     return sides
 
 
-def _sides(written: Sequence[_Written], fixture: Fixture) -> tuple[Sides, list[int]]:
+def _sides(written: Sequence[_WrittenInnings], fixture: Fixture) -> tuple[Sides, list[int]]:
     is_limited, shift = fixture.facts["overs"] > 0, int(written[0].number == 0)
     most = 2 if is_limited else 4
     main = {one.number + shift: one for one in written if one.number + shift <= most}
@@ -71,14 +80,15 @@ def _sides(written: Sequence[_Written], fixture: Fixture) -> tuple[Sides, list[i
     teams = _teams(list(main.values()), fixture, is_limited)
     batting: list[int] = []
     # A forfeited innings has no rows.
-    for innings in (*map(main.get, range(1, max(main) + 1)), *super_overs):
+    played = [main.get(number) for number in range(1, max(main) + 1)]
+    for innings in (*played, *super_overs):
         in_turn = 1 - batting[-1] if batting else 0
         batting.append(teams.index(innings.batting_team) if innings and innings.batting_team in teams else in_turn)
     numbers = [*main, *range(max(main) + 1, len(batting) + 1)]
-    return Sides(teams, tuple(batting), max(main)), numbers
+    return Sides(teams, tuple(batting), tuple(one.runs if one else 0 for one in played)), numbers
 
 
-def _teams(main: Sequence[_Written], fixture: Fixture, is_limited: bool) -> tuple[str, str]:
+def _teams(main: Sequence[_WrittenInnings], fixture: Fixture, is_limited: bool) -> tuple[str, str]:
     batted = list(dict.fromkeys(one.batting_team for one in main))
     if "" in batted or len(batted) > 2 or (is_limited and len(batted) < len(main)):
         shown = ", ".join(f"'{one.batting_team}'" for one in main)

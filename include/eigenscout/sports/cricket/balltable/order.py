@@ -5,16 +5,15 @@ from itertools import pairwise
 
 import numpy as np
 
-from eigenscout.core.matches import Finding
-from eigenscout.sports.cricket.balltable.batch import Batch
-from eigenscout.sports.cricket.balltable.cells import Coded, Indices, parts_of
-from eigenscout.sports.cricket.facts import edges_of_matches, run_starts
+from eigenscout.sports.cricket.balltable.batch import DeliveryBatch
+from eigenscout.sports.cricket.balltable.cells import Coded, Indices, Mask, parts_of
+from eigenscout.sports.cricket.facts import run_starts
 
 FLAGGED_SUPER_OVER = 100  # added to the innings' number, since some tables count super overs from 1 again
 CONTINUATION = "split_match"
 
 
-def sort_by_play(batch: Batch, first_over: int | None) -> None:
+def sort_by_play(batch: DeliveryBatch, first_over: int | None) -> None:
     """Add `innings`, `over` and `ball` to the batch's values, and sort by them."""
     over_role = "over" if "over" in batch.cells else "ball"
     over = batch.cells[over_role].map(lambda text: parts_of(text)[0], np.int16)
@@ -30,6 +29,7 @@ def sort_by_play(batch: Batch, first_over: int | None) -> None:
         batch.reject(over < 0, over_role, "is over 0, but `first_over` is 1. Correct [ball_table]", "over_numbers")
     innings = batch.counts("innings", required=True) + np.int16(FLAGGED_SUPER_OVER) * (batch.counts("super_over") > 0)
     ball = _balls(batch, over_role)
+    # One number for the match, innings and over, to which the ball is then added.
     key = ((batch.match.astype(np.int64) * 256 + innings) << 16) + over.clip(min=0)
     # A number loses its last 0, so that the tenth delivery, 4.10, comes as 4.1.
     ball[1:][(ball[1:] == 1) & (ball[:-1] == 9) & (key[1:] == key[:-1])] = 10
@@ -38,11 +38,11 @@ def sort_by_play(batch: Batch, first_over: int | None) -> None:
     if (key[1:] < key[:-1]).any():
         batch.take(np.argsort(key, kind="stable"))
     # Overs are taken as written, since a file with only the end of a match cannot show how it counts them.
-    last_keys = batch.values["key"][edges_of_matches(batch.match, len(batch.ids))[1:] - 1]
+    last_keys = batch.values["key"][batch.edges()[1:] - 1]
     batch.reaches = (last_keys % (1 << 40) + (np.array(firsts)[batch.part_numbers] << 16)).tolist()
 
 
-def _balls(batch: Batch, over_role: str) -> Indices:
+def _balls(batch: DeliveryBatch, over_role: str) -> Indices:
     """The delivery within its over: a column of its own, or the digits after the point. 0 where there is none."""
     role = "ball" if "ball" in batch.cells else "over"
     column = batch.cells[role]
@@ -60,39 +60,39 @@ def _balls(batch: Batch, over_role: str) -> Indices:
     return Coded(column.codes, fractions).map(lambda fraction: int(fraction.ljust(width, "0")), np.int16)
 
 
-def refuse_continuations(batch: Batch) -> None:
+def refuse_continuations(batch: DeliveryBatch) -> None:
     """Keep out the later part of a match. How far it reaches shows that an earlier part, elsewhere, is not whole."""
-    edges = edges_of_matches(batch.match, len(batch.ids))
-    innings, over, ball = (batch.values[name][edges[:-1]] for name in ("innings", "over", "ball"))
+    firsts = batch.edges()[:-1]
+    innings, over, ball = (batch.values[name][firsts] for name in ("innings", "over", "ball"))
     for at in np.flatnonzero((innings > 1) | (over > 0) | (ball > 1)).tolist():
-        detail = (
-            f"{batch.place(edges[at])}: the match has no delivery before this. "
-            "Put them back, so that the whole match is in one file"
-        )
-        batch.faults.setdefault(at, Finding(CONTINUATION, detail))
+        cause = "the match has no delivery before this. Put them back, so that the whole match is in one file"
+        batch.keep_out(at, CONTINUATION, f"{batch.place(firsts[at])}: {cause}")
 
 
-def drop_repeats(batch: Batch, balls_per_over: Sequence[int]) -> None:
+def overs_of(batch: DeliveryBatch) -> tuple[Indices, Mask]:
+    """The edges of the overs, and whether each is the last of its innings, which may be unfinished."""
+    edges = batch.edges("innings", "over")
+    return edges, np.isin(edges[1:], batch.edges("innings"))
+
+
+def drop_repeats(batch: DeliveryBatch, balls_per_over: Sequence[int]) -> None:
     """Two legal balls cannot have one number. Where they do, rows that repeat another cell for cell count once."""
-    key, ball = batch.values["key"], batch.values["ball"]
-    is_legal = (batch.values["wides"] == 0) & (batch.values["noballs"] == 0)
-    numbered = key[is_legal & (ball > 0)]
-    if not len(clashes := np.unique(numbered[1:][numbered[1:] == numbered[:-1]] >> 16)):
+    ball, is_legal = batch.values["ball"], batch.is_legal
+    numbered = np.flatnonzero(is_legal & (ball > 0))
+    if not len(clashes := numbered[1:][np.diff(batch.values["key"][numbered]) == 0]):
         return
     keep = np.ones(len(batch), bool)
-    last_overs = set((key[np.roll(run_starts(key >> 32), -1) - 1] >> 16).tolist())
-    spans = np.searchsorted(key, np.stack([clashes, clashes + 1], axis=1) << 16)
-    for over, (first, end) in zip(clashes.tolist(), spans.tolist(), strict=True):
+    edges, is_last = overs_of(batch)
+    for over in np.unique(np.searchsorted(edges, clashes, "right") - 1):
+        first, end = edges[over : over + 2]
         cells = {row: (ball[row], *(column.text(row) for column in batch.cells.values())) for row in range(first, end)}
         kept = list({content: row for row, content in reversed(cells.items())}.values())
         # If the over needs them all, the scorer has only misnumbered two balls that were alike.
-        if over in last_overs or is_legal[kept].sum() >= balls_per_over[batch.match[first]]:
+        if is_last[over] or is_legal[kept].sum() >= balls_per_over[batch.match[first]]:
             keep[first:end] = False
             keep[kept] = True
     repeats = np.flatnonzero(~keep)
     for first, end in pairwise([*run_starts(batch.match[repeats]), len(repeats)]):
-        detail = (
-            f"rows that repeat another are counted once ({end - first}, the first at {batch.place(repeats[first])})"
-        )
-        batch.notes[int(batch.match[repeats[first]])].append(Finding("repeated_rows", detail))
+        which = f"{end - first}, the first at {batch.place(repeats[first])}"
+        batch.note(batch.match[repeats[first]], "repeated_rows", f"rows that repeat another are counted once ({which})")
     batch.take(np.flatnonzero(keep))

@@ -11,12 +11,12 @@ from eigenscout.core.files import SourceFile
 from eigenscout.core.matches import Finding, Match, Reading, Rejection
 from eigenscout.errors import InputError
 from eigenscout.sports.cricket.balltable.assembly import facts_of
-from eigenscout.sports.cricket.balltable.batch import Batch, Part
-from eigenscout.sports.cricket.balltable.beside import MatchLists
+from eigenscout.sports.cricket.balltable.batch import DeliveryBatch, Part
 from eigenscout.sports.cricket.balltable.cards import Lineup, check_lineups, read_cards
 from eigenscout.sports.cricket.balltable.fixtures import Fixture, read_fixtures
 from eigenscout.sports.cricket.balltable.grouping import PIECE_ROWS, no_match, whole_matches
 from eigenscout.sports.cricket.balltable.innings import read_innings
+from eigenscout.sports.cricket.balltable.match_lists import MatchLists
 from eigenscout.sports.cricket.balltable.opening import IrregularTextError, OpenTable, open_table, open_whole
 from eigenscout.sports.cricket.balltable.order import CONTINUATION, drop_repeats, refuse_continuations, sort_by_play
 from eigenscout.sports.cricket.balltable.presets import find_layout
@@ -69,7 +69,7 @@ class TableReader:
         yield from whole_matches(file, table, layout)
 
     def _read_batch(self, parts: list[Part], lists: MatchLists) -> Reading:
-        if not len(batch := Batch(parts)):
+        if not len(batch := DeliveryBatch(parts)):
             return Reading([], {}, ())
         sort_by_play(batch, self.settings.first_over)
         _refuse_rows_of_no_match(batch)
@@ -92,7 +92,7 @@ class TableReader:
         matches = [_with_origin(batch, at, fixture.match, lineups[at]) for at, fixture in good.items()]
         return replace(score(matches, facts_of(batch, good, sides, lineups, wickets)), rejections=rejections)
 
-    def _note_ids(self, batch: Batch, lineups: dict[int, Lineup]) -> None:
+    def _note_ids(self, batch: DeliveryBatch, lineups: dict[int, Lineup]) -> None:
         """One note for each file, on its last match."""
         people: dict[int, dict[str, Person]] = defaultdict(dict)  # by file and by id
         last_match = {}
@@ -127,14 +127,15 @@ def _is_unrelated_text(file: SourceFile) -> bool:
         return b"bowl" not in stream.read(_SNIFFED_BYTES).replace(b"\0", b"").lower()
 
 
-def _refuse_rows_of_no_match(batch: Batch) -> None:
+def _refuse_rows_of_no_match(batch: DeliveryBatch) -> None:
+    """Such a row's whole file is kept out, for this reason before any other."""
     for at in (at for at, match_id in enumerate(batch.ids) if not match_id):
-        detail = no_match(batch.values["row"][np.searchsorted(batch.match, at)], batch.layout)
+        detail = no_match(batch.values["row"][batch.edges()[at]], batch.layout)
         in_file = np.flatnonzero(batch.part_numbers == batch.part_numbers[at]).tolist()
         batch.faults |= dict.fromkeys(in_file, Finding("match_id", detail))
 
 
-def _rejections(batch: Batch, fixtures: Sequence[Fixture | None]) -> list[Rejection]:
+def _rejections(batch: DeliveryBatch, fixtures: Sequence[Fixture | None]) -> list[Rejection]:
     rejections = []
     for at, fault in sorted(batch.faults.items()):
         file, fixture = batch.parts[batch.part_numbers[at]].file, fixtures[at]
@@ -144,7 +145,7 @@ def _rejections(batch: Batch, fixtures: Sequence[Fixture | None]) -> list[Reject
     return rejections
 
 
-def _with_origin(batch: Batch, at: int, match: Match, lineup: Lineup) -> Match:
+def _with_origin(batch: DeliveryBatch, at: int, match: Match, lineup: Lineup) -> Match:
     sources = {person.source for person, _ in lineup.cards}
     origin = next((origin for source, origin in _JOINED.items() if source in sources), TABLE)
     return msgspec.structs.replace(

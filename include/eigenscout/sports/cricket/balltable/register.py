@@ -13,7 +13,7 @@ from eigenscout.sheets.names import bare_id, padded_id, plain_name
 from eigenscout.sheets.reading import read_sheet
 from eigenscout.sheets.sheet import Sheet, listing
 from eigenscout.sports.cricket.balltable.cells import label_of
-from eigenscout.sports.cricket.balltable.settings import BallTable, Player
+from eigenscout.sports.cricket.balltable.settings import BallTable, DeclaredPlayer
 from eigenscout.sports.cricket.careers import JOINED_PREFIX, NAME_PREFIX
 from eigenscout.sports.cricket.players import ID_LENGTH, NAME_COLUMNS
 from eigenscout.sports.cricket.vocabulary import VOCABULARY
@@ -42,7 +42,7 @@ class PlayerIds:
     def __init__(self, settings: BallTable, register: Sequence[str], storage_options: StorageOptions) -> None:
         self._scheme, self._locations, self._storage_options = settings.ids.lower(), register, storage_options
         self._look_up = cache(self._person)
-        self._declared: dict[str, list[Player]] = defaultdict(list)
+        self._declared: dict[str, list[DeclaredPlayer]] = defaultdict(list)
         for player in settings.players:
             self._declared[plain_name(player.name)].append(player)
 

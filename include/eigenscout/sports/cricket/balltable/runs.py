@@ -5,10 +5,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from eigenscout.core.matches import Finding
-from eigenscout.sports.cricket.balltable.batch import Batch
+from eigenscout.sports.cricket.balltable.batch import DeliveryBatch
 from eigenscout.sports.cricket.balltable.cells import Indices
-from eigenscout.sports.cricket.facts import Columns, run_starts
+from eigenscout.sports.cricket.balltable.order import overs_of
+from eigenscout.sports.cricket.facts import Columns
 from eigenscout.sports.cricket.rules import EXTRAS
 
 _SPELLINGS = {
@@ -22,7 +22,7 @@ _FIXED_RUNS = {"noballs": 1, "penalty": 5}  # when another kind shares the deliv
 _UNKNOWN_TYPE = -1
 
 
-def read_runs(batch: Batch) -> None:
+def read_runs(batch: DeliveryBatch) -> None:
     """Add the runs and the extras to the batch's values. The checks see to it later that they add up."""
     batter, total = batch.counts("batter_runs", required=True), batch.counts("total_runs")
     extra = batch.counts("extra_runs") if "extra_runs" in batch.cells else (total - batter).clip(min=0)
@@ -44,19 +44,18 @@ def read_runs(batch: Batch) -> None:
     _take_extras_from_the_batter(batch)
 
 
-def find_hidden_noballs(batch: Batch, balls_per_over: Sequence[int]) -> None:
+def find_hidden_noballs(batch: DeliveryBatch, balls_per_over: Sequence[int]) -> None:
     """With one kind of extra to a row, a no-ball and its byes are written as byes, and leave the over too long.
 
     No player's figures depend on which of an over's byes is taken for it.
     """
     if {"wides", "noballs"} <= batch.cells.keys():
         return
-    values = batch.values
-    is_legal = (values["wides"] == 0) & (values["noballs"] == 0)
+    values, is_legal = batch.values, batch.is_legal
     has_spare_run = (values["byes"] > 1) | (values["legbyes"] > 1) | (values["penalty"] > _FIXED_RUNS["penalty"])
-    starts = run_starts(values["key"] >> 16)
+    edges, is_last = overs_of(batch)
+    starts = edges[:-1]
     excess = np.add.reduceat(is_legal, starts, dtype=np.int32) - np.array(balls_per_over)[batch.match[starts]]
-    is_last = np.isin(np.append(starts[1:], len(batch)), np.append(run_starts(values["key"] >> 32), len(batch)))
     rows = np.flatnonzero(is_legal & has_spare_run)
     rows = rows[np.argsort(values["extra_runs"][rows] != 5, kind="stable")]  # a no-ball and four byes is the likeliest
     for row, over in zip(rows.tolist(), (np.searchsorted(starts, rows, "right") - 1).tolist(), strict=True):
@@ -66,16 +65,14 @@ def find_hidden_noballs(batch: Batch, balls_per_over: Sequence[int]) -> None:
             excess[over] -= 1
             values[kind][row] -= 1
             values["noballs"][row] = 1
-            note = Finding("hidden_noball", f"{place} leave the over a ball too long, so one is taken for a no-ball")
+            detail = f"{place} leave the over a ball too long, so one is taken for a no-ball"
+            batch.note(batch.match[row], "hidden_noball", detail)
         elif kind == "penalty" or (is_last[over] and values[kind][row] == 5):
             detail = f"{place} count as a legal ball. If it was not one, give both kinds, as in 'noballs, byes'"
-            note = Finding("extras_type", detail)
-        else:
-            continue
-        batch.notes[int(batch.match[row])].append(note)
+            batch.note(batch.match[row], "extras_type", detail)
 
 
-def _by_type(batch: Batch, extra: Indices) -> Columns:
+def _by_type(batch: DeliveryBatch, extra: Indices) -> Columns:
     kinds = batch.cells["extras_type"].map(_kinds_named, np.int8)
     batch.reject(kinds == _UNKNOWN_TYPE, "extras_type", f"is none of {', '.join(EXTRAS)}. Correct it")
     batch.reject((kinds == 0) & (extra > 0), "extras_type", "does not say which extras the row has. Fill it in")
@@ -99,7 +96,7 @@ def _kinds_named(text: str) -> int:
     return kinds
 
 
-def _take_extras_from_the_batter(batch: Batch) -> None:
+def _take_extras_from_the_batter(batch: DeliveryBatch) -> None:
     """No run comes off the bat from a wide, a bye or a leg bye. Some tables add the extras to the batter's runs.
 
     Where a match does so on every such delivery, they are taken off again, no-balls included. Where it does so only
@@ -114,16 +111,16 @@ def _take_extras_from_the_batter(batch: Batch) -> None:
         return
     times = np.bincount(match[credited], minlength=matches)
     exceptions = np.bincount(match[np.where(missed_the_bat, batter != extra, batter < extra)], minlength=matches)
-    is_habit = (times > 0) & (exceptions == 0)
+    is_consistent = (times > 0) & (exceptions == 0)
     # Cricsheet's own scorers have done it once in a match, and its JSON is taken at its word too.
     is_tolerated = (times == 1) & (batch.layout.preset == "csv2")
     cause = "is credited to the batter on a wide, a bye or a leg bye, unlike the match's other extras. Correct it"
-    batch.reject(rows[credited & ~(is_habit | is_tolerated)[match]], "batter_runs", cause, "extras_to_batter")
-    mended = rows[is_habit[match]]
+    batch.reject(rows[credited & ~(is_consistent | is_tolerated)[match]], "batter_runs", cause, "extras_to_batter")
+    mended = rows[is_consistent[match]]
     was_doubled = values["total_runs"][mended] == values["batter_runs"][mended] + values["extra_runs"][mended]
     values["batter_runs"][mended] -= values["extra_runs"][mended]
     values["total_runs"][mended] -= values["extra_runs"][mended] * was_doubled
     for number, runs in enumerate(np.bincount(values["match"][mended], values["extra_runs"][mended]).tolist()):
         if runs:
             detail = f"the table adds extras to the batters' runs, so {runs:.0f} have been taken off again"
-            batch.notes[number].append(Finding("extras_to_batter", detail))
+            batch.note(number, "extras_to_batter", detail)

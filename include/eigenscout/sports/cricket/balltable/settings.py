@@ -34,7 +34,7 @@ def missing_roles(roles: set[str]) -> list[str]:
     return [" or ".join(" with ".join(choice) for choice in choices) for choices in lacking]
 
 
-class Player(Section):
+class DeclaredPlayer(Section):
     """Who a name in the table is, in all its matches or only in those of a team or of some years."""
 
     name: str = Field(min_length=1)
@@ -51,7 +51,7 @@ class BallTable(Section):
     first_over: Literal[0, 1] | None = None  # by default 0 if the file has such an over, and otherwise 1
     date_order: Literal["day-first", "month-first"] | None = None
     ids: str = ""  # whose player ids these are: "cricsheet", or a key of the Register such as "cricinfo"
-    players: OneOrMany[Player] = ()  # the first that fits overrules the table and the Register
+    players: OneOrMany[DeclaredPlayer] = ()  # the first that fits overrules the table and the Register
     matches: str = ""  # the table of matches in the same folder, where its name does not say so
     worksheet: Text | None = None
     pad_rows: bool = False  # whether a short row lacks only empty cells at its end

@@ -2,15 +2,14 @@
 
 import re
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from eigenscout.core.matches import Finding
-from eigenscout.sports.cricket.balltable.batch import Batch
+from eigenscout.sports.cricket.balltable.batch import DeliveryBatch
 from eigenscout.sports.cricket.balltable.cards import Lineup
 from eigenscout.sports.cricket.balltable.cells import Coded, Indices
-from eigenscout.sports.cricket.facts import UNKNOWN, edges_of_matches, run_starts
+from eigenscout.sports.cricket.facts import UNKNOWN
 from eigenscout.sports.cricket.rules import BOWLER_WICKETS, WICKET_KINDS
 
 _KINDS = {kind.replace(" ", ""): kind for kind in WICKET_KINDS} | {
@@ -26,13 +25,20 @@ _EITHER_BATTER = ("run out", "obstructing the field", "handled the ball")
 _SUBSTITUTE = re.compile(r"\(sub\)|^sub\b", re.IGNORECASE)
 
 
-def read_wickets(batch: Batch, lineups: Sequence[Lineup]) -> dict[str, Any]:
+class _WrittenWicket(NamedTuple):
+    row: int
+    kind: str
+    player_out: str
+    fielder: str
+
+
+def read_wickets(batch: DeliveryBatch, lineups: Sequence[Lineup]) -> dict[str, Any]:
     """The columns of the table `wickets`."""
     found = [_written(batch, prefix) for prefix in ("", "other_") if f"{prefix}wicket_kind" in batch.cells]
-    wickets = sorted((wicket for some in found for wicket in some), key=lambda wicket: wicket[0])
-    rows = np.array([wicket[0] for wicket in wickets], np.intp)
+    wickets = sorted((wicket for some in found for wicket in some), key=lambda wicket: wicket.row)
+    rows = np.array([wicket.row for wicket in wickets], np.intp)
     match, side, batter = (batch.values[name][rows].tolist() for name in ("match", "side", "batter"))
-    kinds, players_out, fielders = [wicket[1] for wicket in wickets], [], []
+    kinds, players_out, fielders = [wicket.kind for wicket in wickets], [], []
     for at, (_, kind, name, fielder) in enumerate(wickets):
         lineup = lineups[match[at]]
         unnamed = UNKNOWN if kind in _EITHER_BATTER else batter[at]
@@ -48,16 +54,16 @@ def read_wickets(batch: Batch, lineups: Sequence[Lineup]) -> dict[str, Any]:
     return {
         "match": match,
         "innings": batch.values["innings"][rows],
-        "ball": rows - edges_of_matches(batch.match, len(lineups))[batch.match[rows]],
+        "ball": rows - batch.edges()[batch.match[rows]],
         "player_out": player_out,
         "kind": kinds,
         "fielder": fielders,
-        "fielders": [wicket[3] for wicket in wickets],
+        "fielders": [wicket.fielder for wicket in wickets],
     }
 
 
-def _written(batch: Batch, prefix: str) -> list[tuple[int, str, str, str]]:
-    """The row, kind, player out and fielder of each wicket. One of no known kind is left for the checks to find."""
+def _written(batch: DeliveryBatch, prefix: str) -> list[_WrittenWicket]:
+    """A wicket of no known kind is left for the checks to find."""
     kinds = batch.cells[f"{prefix}wicket_kind"]
     kinds = Coded(
         kinds.codes, [_KINDS.get(re.sub("[^a-z0]", "", text.lower().replace("&", "and")), text) for text in kinds.texts]
@@ -71,27 +77,25 @@ def _written(batch: Batch, prefix: str) -> list[tuple[int, str, str, str]]:
     rows = np.flatnonzero(fell)
     columns = (kinds, names, None if prefix else batch.cells.get("fielder"))
     texts = [[one.texts[code] for code in one.codes[rows].tolist()] if one else [""] * len(rows) for one in columns]
-    return list(zip(rows.tolist(), *texts, strict=True))
+    return list(map(_WrittenWicket, rows.tolist(), *texts))
 
 
-def _check_who_is_out(batch: Batch, rows: Indices, kinds: Sequence[str], player_out: Indices) -> None:
+def _check_who_is_out(batch: DeliveryBatch, rows: Indices, kinds: Sequence[str], player_out: Indices) -> None:
     """A table has no list of players, so a misspelt name would otherwise become a new batter."""
     if "player_out" in batch.cells and "non_striker" in batch.cells:
         in_play = np.array([kind in BOWLER_WICKETS or kind in _EITHER_BATTER for kind in kinds], bool)
-        at_neither_end = (player_out != batch.values["batter"][rows]) & (
-            player_out != batch.values["non_striker"][rows]
-        )
-        wrong = rows[in_play & at_neither_end & (player_out != UNKNOWN)]
+        batter, non_striker = batch.values["batter"][rows], batch.values["non_striker"][rows]
+        wrong = rows[in_play & (player_out != batter) & (player_out != non_striker) & (player_out != UNKNOWN)]
         batch.reject(wrong, "player_out", "is neither the batter nor the non-striker. Correct the name", "players")
 
 
-def _work_out_the_unnamed(batch: Batch, lineups: Sequence[Lineup], rows: Indices, player_out: Indices) -> None:
+def _work_out_the_unnamed(batch: DeliveryBatch, lineups: Sequence[Lineup], rows: Indices, player_out: Indices) -> None:
     """Either batter can be run out. Who bats on tells which it was, unless the innings ends first."""
     unnamed = np.flatnonzero(player_out == UNKNOWN).tolist()
     if not unnamed:
         return
     batters, non_strikers = batch.values["batter"], batch.values.get("non_striker")
-    edges = np.append(run_starts(batch.match, batch.values["innings"]), len(batch))
+    edges = batch.edges("innings")
     for at in unnamed:
         row = rows[at]
         first, end = edges[np.searchsorted(edges, row, "right") - 1 :][:2]
@@ -113,4 +117,4 @@ def _work_out_the_unnamed(batch: Batch, lineups: Sequence[Lineup], rows: Indices
                 f"{batch.place(row)}: nothing shows whether {name} or the other batter was out, so both "
                 "count as not out. Add a column for `player_out`, which only such rows need fill"
             )
-            batch.notes[match].append(Finding("player_out", detail))
+            batch.note(match, "player_out", detail)

@@ -20,6 +20,7 @@ from eigenscout.sports.cricket.balltable.presets import Layout, headers_by_role,
 from eigenscout.sports.cricket.balltable.settings import MATCH_ROLES, BallTable
 from eigenscout.sports.cricket.files import info_id, table_of_part
 
+DATE_ROLES = ("date", "last_date")
 _INFO_ROLES = {
     "event": "competition",
     "match_type": "format",
@@ -32,9 +33,7 @@ _INFO_ROLES = {
 
 
 @dataclass
-class Listed:
-    """One match."""
-
+class ListedMatch:
     facts: dict[str, str]  # by role; a role that is there and empty is known to be nothing
     dates: list[date]
     squads: dict[str, list[str]] = field(default_factory=dict)  # by team
@@ -47,11 +46,11 @@ class MatchLists:
 
     def __init__(self, settings: BallTable) -> None:
         self._settings = settings
-        self._tables: dict[tuple[str, str], dict[str, Listed]] = {}
+        self._tables: dict[tuple[str, str], dict[str, ListedMatch]] = {}
 
-    def beside(self, file: SourceFile, layout: Layout, ids: Sequence[str]) -> dict[str, Listed]:
+    def beside(self, file: SourceFile, layout: Layout, ids: Sequence[str]) -> dict[str, ListedMatch]:
         """By id, what the files beside `file` say of these matches."""
-        found: dict[str, Listed] = {}
+        found: dict[str, ListedMatch] = {}
         wanted = set(ids)
         for other in (one for one in file.beside if table_of_part(one.name) != table_of_part(file.name)):
             if match_id := info_id(other.name):
@@ -63,7 +62,7 @@ class MatchLists:
                 _add(found, match_id, self._tables[key][match_id], f"{other.name} and another table of matches differ")
         return found
 
-    def _table(self, file: SourceFile, layout: Layout) -> dict[str, Listed]:
+    def _table(self, file: SourceFile, layout: Layout) -> dict[str, ListedMatch]:
         try:
             table = open_table(file, self._settings.model_copy(update={"worksheet": None}))
             names = {role: layout.names[role] for role in MATCH_ROLES if role in layout.names}
@@ -77,21 +76,17 @@ class MatchLists:
         cells = [{role: cell_text(value) for role, value in row.items()} for row in rows]
         texts = {row.get(role, ""): number for row, number in zip(cells, numbers, strict=True) for role in DATE_ROLES}
         days = dates_of(file.name, headers.get("date", "date"), texts, self._settings.date_order)
-        found: dict[str, Listed] = {}
+        found: dict[str, ListedMatch] = {}
         for number, facts in zip(numbers, cells, strict=True):
             dates = [day for role in DATE_ROLES if (day := days[facts.pop(role, "")])]
-            _add(
-                found,
-                label_of(facts.pop("match")),
-                Listed(facts, dates),
-                f"{file.name}, row {number} lists it again, with other facts",
-            )
+            conflict = f"{file.name}, row {number} lists it again, with other facts"
+            _add(found, label_of(facts.pop("match")), ListedMatch(facts, dates), conflict)
         return found
 
-    def _info(self, file: SourceFile) -> Listed:
+    def _info(self, file: SourceFile) -> ListedMatch:
         content = file.read()
         lines = content.decode(json.detect_encoding(content), "replace").splitlines()
-        listed = Listed(dict.fromkeys(("competition", "method"), ""), [], defaultdict(list))
+        listed = ListedMatch(dict.fromkeys(("competition", "method"), ""), [], defaultdict(list))
         written: dict[str, int] = {}
         delimiter = next((line[4] for line in lines if line.startswith("info") and len(line) > 4), ",")
         for number, row in enumerate(csv.reader(lines, delimiter=delimiter), start=1):
@@ -112,15 +107,12 @@ class MatchLists:
         return listed
 
 
-DATE_ROLES = ("date", "last_date")
-
-
 def dates_of(file: str, header: str, rows: Mapping[str, int], order: Order | None) -> dict[str, date | None]:
     """The day that each spelling means. `rows` gives a row in which it stands."""
     column = SheetColumn(header.strip(), 0, Cells(pa.array(list(rows), pa.string())))
     return dict(zip(rows, read_dates(Sheet(file, (column,), list(rows.values())), column, order), strict=True))
 
 
-def _add(found: dict[str, Listed], match_id: str, listed: Listed, conflict: str) -> None:
+def _add(found: dict[str, ListedMatch], match_id: str, listed: ListedMatch, conflict: str) -> None:
     if found.setdefault(match_id, listed) != listed:
-        found[match_id] = Listed({}, [], fault=f"{conflict}. Keep one row for the match")
+        found[match_id] = ListedMatch({}, [], fault=f"{conflict}. Keep one row for the match")
