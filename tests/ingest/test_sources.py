@@ -146,7 +146,7 @@ def test_a_missing_source_is_named(site):
 @pytest.mark.parametrize("limit", ["MAX_FILES", "MAX_UNPACKED_BYTES"])
 def test_limits_refuse_before_anything_is_read(site, matches, monkeypatch, limit):
     monkeypatch.setattr(entries, limit, 10)
-    monkeypatch.delattr(entries, "read_entry")
+    monkeypatch.delattr(entries.Entry, "read")
     with pytest.raises(InputError, match="more than the limit"):
         site.run(matches)
 

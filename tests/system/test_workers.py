@@ -1,9 +1,11 @@
 import multiprocessing
 import os
+import signal
 
 import pytest
 from threadpoolctl import ThreadpoolController
 
+from eigenscout.errors import TransientError
 from eigenscout.system import workers
 
 
@@ -21,6 +23,11 @@ def test_overlapping_thread_pools_leave_blas_as_they_found_it():
         meanwhile = threads()
         second.__exit__(None, None, None)
         assert (meanwhile, threads()) == ({1}, {2})
+
+
+def test_a_worker_that_is_killed_gives_a_message():
+    with pytest.raises(TransientError, match="ran out of memory"), workers.process_pool(1) as pool:
+        pool.submit(signal.raise_signal, signal.SIGKILL).result()
 
 
 def _worker_of_a_daemon(answers):

@@ -9,6 +9,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import BinaryIO, NamedTuple, cast
 
+import deflate
+
 from eigenscout.errors import InputError
 from eigenscout.system.locations import translate_io_errors
 
@@ -43,15 +45,20 @@ class Entry(NamedTuple):
         return self.max_bytes or usual
 
     def read(self) -> bytes:
-        with translate_io_errors("read", self.path):
-            return read_entry(self)
+        with translate_io_errors("read", self.path), Path(self.path).open("rb") as file:
+            content = _inflate(file, self.member, self.size) if self.member else file.read(self.size + 1)
+        if content is None:
+            raise InputError(
+                f"The zip that holds {self.name} is damaged, or changed while it was read. Download it again."
+            )
+        return content
 
     def open(self) -> BinaryIO:
         with translate_io_errors("read", self.path):
             if not self.member:
                 return Path(self.path).open("rb")
             if self.size < _STREAM_FROM_BYTES:
-                return io.BytesIO(read_entry(self))
+                return io.BytesIO(self.read())
             with zipfile.ZipFile(self.path) as archive:  # an open member keeps the file open
                 [member] = (one for one in archive.infolist() if one.header_offset == self.member.offset)
                 return cast("BinaryIO", archive.open(member))
@@ -116,25 +123,16 @@ def list_zip(path: Path, shown: str, prefix: str = "") -> list[Entry]:
     return entries
 
 
-def read_entry(entry: Entry) -> bytes:
-    with Path(entry.path).open("rb") as file:
-        if not (member := entry.member):
-            return file.read(entry.size + 1)
-        import deflate
-
-        # libdeflate inflates five times as fast as zipfile's zlib, but has to be shown where the data begins.
-        try:
-            file.seek(member.offset)
-            file.seek(sum(struct.unpack("<26xHH", file.read(30))), os.SEEK_CUR)
-            packed = file.read(min(member.packed_size, 2 * entry.size + 1024))
-            content: bytes = (
-                deflate.deflate_decompress(packed, entry.size) if member.deflated and entry.size else packed
-            )
-            if not entry.size or deflate.crc32(content) == member.crc:
-                return content[: entry.size] if len(content) > entry.size else content
-        except (struct.error, deflate.DeflateError):
-            pass
-    raise InputError(f"The zip that holds {entry.name} is damaged, or changed while it was read. Download it again.")
+def _inflate(archive: BinaryIO, member: Member, size: int) -> bytes | None:
+    """libdeflate is five times as fast as zipfile's zlib, but has to be shown where the data begins."""
+    try:
+        archive.seek(member.offset)
+        archive.seek(sum(struct.unpack("<26xHH", archive.read(30))), os.SEEK_CUR)
+        packed = archive.read(min(member.packed_size, 2 * size + 1024))
+        content: bytes = deflate.deflate_decompress(packed, size) if member.deflated and size else packed[:size]
+    except (struct.error, deflate.DeflateError):
+        return None
+    return content if deflate.crc32(content) == member.crc else None
 
 
 def _check_count(shown: str, files: int) -> None:

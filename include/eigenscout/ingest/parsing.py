@@ -1,15 +1,11 @@
 """Parse files into segments, in a pool of processes when there are enough to repay it."""
 
-import dataclasses
-import os
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from itertools import chain
 from math import ceil
 
-from msgspec.structs import replace
-
-from eigenscout.core.matches import Match, Reading, Rejection
+from eigenscout.core.matches import Match, Rejection
 from eigenscout.core.sport import Sport
 from eigenscout.ingest.entries import Entry
 from eigenscout.system.workers import process_pool, worker_count
@@ -21,12 +17,11 @@ _COMPRESSION = 20  # about how many times smaller gzip and parquet make a table
 
 @dataclass(frozen=True)
 class Parsed:
-    files: int
     matches: Sequence[Match]
+    segment: bytes  # their rows
     rejections: Sequence[Rejection]
-    segment_name: str
-    segment: bytes
-    skipped: Sequence[str]
+    skipped: Sequence[str] = ()
+    files: int = 0  # how many it completes
 
 
 def parse(sport: Sport, entries: Sequence[Entry], meanwhile: Callable[[], object]) -> Iterator[Parsed]:
@@ -43,7 +38,7 @@ def parse(sport: Sport, entries: Sequence[Entry], meanwhile: Callable[[], object
         meanwhile()
         reported: set[Rejection] = set()  # every share of a file that cannot be opened says so
         for parsed in chain.from_iterable(results):
-            yield dataclasses.replace(parsed, rejections=[one for one in parsed.rejections if one not in reported])
+            yield replace(parsed, rejections=[one for one in parsed.rejections if one not in reported])
             reported.update(parsed.rejections)
 
 
@@ -71,6 +66,8 @@ def _chunks(entries: Sequence[Entry], weights: Sequence[int], chunk_bytes: float
 
 def _parse_chunk(sport: Sport, entries: Sequence[Entry]) -> list[Parsed]:
     """The last result counts the files, and names those that are too large."""
+    from eigenscout.ingest.segments import pack
+
     readable, too_large = [], []
     for entry in entries:
         if entry.size <= (limit := entry.limit(sport.max_file_bytes)):
@@ -78,17 +75,9 @@ def _parse_chunk(sport: Sport, entries: Sequence[Entry]) -> list[Parsed]:
         else:
             detail = f"over the limit of {limit >> 20:,} MiB. Split or remove it"
             too_large.append(Rejection(entry.name, sport.match_id_of(entry.name), None, "size", detail))
-    files = sum(entry.share[0] == 0 for entry in entries)
-    places = {entry.name: at for at, entry in enumerate(entries)}
-    packed = [_packed(reading, places) for reading in sport.read_files(readable)]
-    return [*packed, Parsed(files, (), too_large, "", b"", ())]
-
-
-def _packed(reading: Reading, places: Mapping[str, int]) -> Parsed:
-    from eigenscout.ingest.segments import pack
-
-    name = os.urandom(10).hex()
-    matches = [replace(match, segment=name) for match in reading.matches]
-    segment = pack(matches, reading.tables) if matches else b""
-    matches.sort(key=lambda match: places.get(match.file, 0))  # a sport may store them in any order
-    return Parsed(0, matches, reading.rejections, name, segment, reading.skipped)
+    places, results = {entry.name: at for at, entry in enumerate(entries)}, []
+    for reading in sport.read_files(readable):
+        segment = pack(reading.matches, reading.tables) if reading.matches else b""
+        matches = sorted(reading.matches, key=lambda match: places.get(match.file, 0))  # a sport may reorder them
+        results.append(Parsed(matches, segment, reading.rejections, reading.skipped))
+    return [*results, Parsed((), b"", too_large, files=sum(entry.share[0] == 0 for entry in entries))]

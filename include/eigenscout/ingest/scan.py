@@ -12,14 +12,14 @@ from eigenscout import __version__
 from eigenscout.core.digest import digest
 from eigenscout.core.matches import Match, Rejection
 from eigenscout.core.progress import Progress
-from eigenscout.core.settings import Settings
+from eigenscout.core.settings import Settings, Source
 from eigenscout.core.sport import Sport
 from eigenscout.errors import InputError
-from eigenscout.ingest.entries import name_order
+from eigenscout.ingest.entries import Entry, name_order
 from eigenscout.ingest.ledger import Ledger, SegmentFile, SourceState
-from eigenscout.ingest.listing import is_new
+from eigenscout.ingest.listing import Listing, is_new
 from eigenscout.ingest.parsing import parse
-from eigenscout.ingest.segment_files import write_segment
+from eigenscout.ingest.segment_files import add_segment
 from eigenscout.ingest.source_keys import source_place, sources_by_key
 from eigenscout.ingest.sources import list_source
 from eigenscout.store import Store
@@ -73,32 +73,24 @@ def scan(
             trusted = _trusted(known, rules, lost)
             progress(f"Checking {source.name}", 0, 0)
             with TemporaryDirectory() as scratch:
-                if not (listing := list_source(source, trusted, config, sport, Path(scratch))):
+                listing = list_source(source, trusted, config, sport, Path(scratch))
+                if not listing or not (difference := _difference(source, listing, known, trusted)):
                     continue
-                gone = set() if listing.incremental else known.files.keys() - {one.name for one in listing.entries}
-                new = [entry for entry in listing.entries if is_new(entry, trusted.files)]
-                # New conditions alone are worth saving only where they spare a download or a query.
-                is_on_disk = not source.query and local_path(source.path)
-                is_as_before = listing.full == known.full and (is_on_disk or listing.conditions == known.conditions)
-                if is_as_before and not (new or gone):
-                    continue
-                new.sort(key=lambda entry: name_order(entry.name))
-                place, stamps = source_place(source, config), {entry.name: entry.stamp for entry in new}
+                (new, gone), place, done = difference, source_place(source, config), 0
+                stamps = {entry.name: entry.stamp for entry in new}
                 found = Scan(
                     key, source.name, place, rules, listing.full, listing.incremental, listing.conditions, stamps, gone
                 )
-                done = 0
                 for chunk in parse(sport, new, meanwhile):
-                    if chunk.matches:
-                        name, size = chunk.segment_name, len(chunk.matches)
-                        batch.segments[name] = write_segment(store, name, chunk.segment, size, sport.derivation_rules)
-                    found.matches += chunk.matches
+                    if count := len(chunk.matches):
+                        name = add_segment(batch.segments, store, chunk.segment, count, sport.derivation_rules)
+                        found.matches += [replace(match, segment=name) for match in chunk.matches]
                     found.rejections += chunk.rejections
                     found.skipped += chunk.skipped
                     progress(f"Reading {source.name}", done := done + chunk.files, len(new))
-                if found.skipped and not (found.matches or found.rejections or known.versions):
-                    raise InputError(f"Nothing was read from {source.name}. {' '.join(found.skipped[:5])}")
-                batch.scans.append(_as_one_file(found) if found.incremental else found)
+            if found.skipped and not (found.matches or found.rejections or known.versions):
+                raise InputError(f"Nothing was read from {source.name}. {' '.join(found.skipped[:5])}")
+            batch.scans.append(_as_one_file(found) if found.incremental else found)
     except Exception:
         discard(store, batch)
         raise
@@ -116,6 +108,17 @@ def _trusted(known: SourceState, rules: str, lost: Collection[str]) -> SourceSta
     if lost and (again := {one.match.file for one in known.versions if one.listed and one.match.segment in lost}):
         return replace(known, files={name: known.files[name] for name in known.files.keys() - again}, conditions={})
     return known
+
+
+def _difference(
+    source: Source, listing: Listing, known: SourceState, trusted: SourceState
+) -> tuple[list[Entry], set[str]] | None:
+    """The files to read, in order, and the names of those that are gone. None if there is nothing to record."""
+    new = sorted((one for one in listing.entries if is_new(one, trusted.files)), key=lambda one: name_order(one.name))
+    gone = set() if listing.incremental else known.files.keys() - {one.name for one in listing.entries}
+    # New conditions alone are worth saving only where they spare a download or a query.
+    has_new_conditions = listing.conditions != known.conditions and (source.query or not local_path(source.path))
+    return (new, gone) if new or gone or has_new_conditions or listing.full != known.full else None
 
 
 def _as_one_file(found: Scan) -> Scan:

@@ -4,11 +4,11 @@ A night with nothing new only checks them, so pyarrow is imported where they are
 """
 
 import os
-import zlib
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 
+from deflate import crc32
 from msgspec.structs import replace
 
 from eigenscout.core.matches import Match, Reading
@@ -20,13 +20,15 @@ from eigenscout.store.store import SEGMENTS
 
 SMALL_BYTES = 256 << 10
 MOST_SMALL_SEGMENTS = 8
-_CHECKED_AT_ONCE = 16
 
 
-def write_segment(store: Store, name: str, content: bytes, matches: int, derivation_rules: str) -> SegmentFile:
+def add_segment(segments: dict[str, SegmentFile], store: Store, content: bytes, matches: int, rules: str) -> str:
+    """Write a segment, enter it among `segments`, and return its name."""
+    name = os.urandom(10).hex()
     store.create()
     store.files.write({f"{SEGMENTS}/{name}": content})
-    return SegmentFile(matches, len(content), zlib.crc32(content), derivation_rules)
+    segments[name] = SegmentFile(matches, len(content), crc32(content), rules)
+    return name
 
 
 @contextmanager
@@ -42,14 +44,13 @@ def new_segments_undone(ledger: Ledger, store: Store) -> Iterator[None]:
 
 def lost_segments(store: Store, segments: Mapping[str, SegmentFile]) -> dict[str, str]:
     """What is wrong with each segment that cannot be used, by its name."""
-    lost, paths = {}, [f"{SEGMENTS}/{name}" for name in segments]
-    for start in range(0, len(paths), _CHECKED_AT_ONCE):
-        for path, content in store.files.read_many(paths[start : start + _CHECKED_AT_ONCE]).items():
-            checksum = segments[name := path.rpartition("/")[2]].checksum
-            if content is None:
-                lost[name] = "missing"
-            elif not (format_1.is_whole_segment(content) if checksum is None else zlib.crc32(content) == checksum):
-                lost[name] = "damaged"
+    lost = {}
+    for path, content in store.files.read_each(f"{SEGMENTS}/{name}" for name in segments):
+        checksum = segments[name := path.rpartition("/")[2]].checksum
+        if content is None:
+            lost[name] = "missing"
+        elif not (format_1.is_whole_segment(content) if checksum is None else crc32(content) == checksum):
+            lost[name] = "damaged"
     return lost
 
 
@@ -64,11 +65,11 @@ def derive_again(ledger: Ledger, store: Store, sport: Sport, lost: Collection[st
     for name in outdated_segments(ledger, sport):
         if name in lost or not (matches := list(live[name].values())):
             continue
-        from eigenscout.ingest.segments import pack, read_segment, unpack
+        from eigenscout.ingest.segments import pack, unpack
 
-        reading = sport.rederive(Reading(matches, unpack(read_segment(store, name), matches), ()))
-        new_name, content = _new_name(), pack(reading.matches, reading.tables)
-        ledger.segments[new_name] = write_segment(store, new_name, content, len(matches), sport.derivation_rules)
+        reading = sport.rederive(Reading(matches, unpack(store, name, matches), ()))
+        content = pack(reading.matches, reading.tables)
+        new_name = add_segment(ledger.segments, store, content, len(matches), sport.derivation_rules)
         for old, new in zip(matches, reading.matches, strict=True):
             derived[name, old.digest] = replace(new, segment=new_name)
     for source in ledger.sources if derived else ():
@@ -88,7 +89,14 @@ def merge_small_segments(ledger: Ledger, store: Store) -> None:
     groups = [small] if len(small) > MOST_SMALL_SEGMENTS else []
     groups += [[name] for name in live if name not in small and 2 * len(live[name]) < ledger.segments[name].matches]
     for group in groups:
-        _merge(ledger, store, group, [match for name in group for match in live[name].values()])
+        from eigenscout.ingest.segments import Segments
+
+        matches = [match for name in group for match in live[name].values()]
+        content, rules = Segments(store).repack(matches), ledger.segments[group[0]].derivation_rules
+        merged = add_segment(ledger.segments, store, content, len(matches), rules)
+        for version in ledger.versions():
+            if version.match.segment in group:
+                version.match = replace(version.match, segment=merged)
 
 
 def _by_segment(ledger: Ledger) -> dict[str, dict[str, Match]]:
@@ -96,17 +104,3 @@ def _by_segment(ledger: Ledger) -> dict[str, dict[str, Match]]:
     for version in ledger.versions():
         live[version.match.segment][version.match.digest] = version.match
     return live
-
-
-def _merge(ledger: Ledger, store: Store, names: list[str], matches: list[Match]) -> None:
-    from eigenscout.ingest.segments import Segments
-
-    name, content, rules = _new_name(), Segments(store).repack(matches), ledger.segments[names[0]].derivation_rules
-    ledger.segments[name] = write_segment(store, name, content, len(matches), rules)
-    for version in ledger.versions():
-        if version.match.segment in names:
-            version.match = replace(version.match, segment=name)
-
-
-def _new_name() -> str:
-    return os.urandom(10).hex()

@@ -7,7 +7,7 @@ import io
 import threading
 import zipfile
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import msgspec
 import numpy as np
@@ -63,29 +63,26 @@ def _as_parquet(rows: pa.Table) -> memoryview:
     return memoryview(sink.getvalue())
 
 
-def read_segment(store: Store, name: str) -> bytes:
-    if not (found := store.files.read(f"{SEGMENTS}/{name}")):
-        raise _gone(store, f"{SEGMENTS}/{name}")
-    return found.content
-
-
-def _gone(store: Store, path: str) -> OvertakenError:
-    """A later run has probably merged it into another, which a fresh look at the ledger will show."""
-    return OvertakenError(f"{store}/{path} is gone. Run again, from the ingest task.")
-
-
-def unpack(content: bytes, matches: Sequence[Match]) -> dict[str, pa.Table]:
+def unpack(store: Store, name: str, matches: Sequence[Match]) -> dict[str, pa.Table]:
     """All the tables of some of a whole segment's matches, in either format, in the shape of `Reading.tables`."""
+    [content] = _read(store, [name])
     if content.startswith(b"PK"):
         segment = _Segment(content)
-        return {name: _numbered(*segment.select(matches, name)) for name in segment.index.rows}
+        return {table: _numbered(*segment.select(matches, table)) for table in segment.index.rows}
     digests, tables = format_1.decode_segment(content)
     position = {digest: at for at, digest in enumerate(digests)}
     unpacked = {}
-    for name, (rows, all_sizes) in tables.items():
+    for table, (rows, all_sizes) in tables.items():
         starts, sizes = _runs(all_sizes, [position[match.digest] for match in matches])
-        unpacked[name] = _numbered(_take_runs(rows, starts, sizes), sizes)
+        unpacked[table] = _numbered(_take_runs(rows, starts, sizes), sizes)
     return unpacked
+
+
+def _read(store: Store, names: Sequence[str]) -> Iterator[bytes]:
+    for path, content in store.files.read_each(f"{SEGMENTS}/{name}" for name in names):
+        if content is None:  # a later run has probably merged it, which a fresh look at the ledger will show
+            raise OvertakenError(f"{store}/{path} is gone. Run again, from the ingest task.")
+        yield content
 
 
 class _Segment:
@@ -142,15 +139,14 @@ class Segments:
         return pack(matches, {table: self(matches, table) for table in self._opened[matches[0].segment].index.rows})
 
     def _open(self, names: Sequence[str]) -> None:
-        paths = {f"{SEGMENTS}/{name}": name for name in names if name not in self._opened}
-        for path, content in self._store.files.read_many(paths).items():
-            if content is None:
-                raise _gone(self._store, path)
+        names = [name for name in names if name not in self._opened]
+        for name, content in zip(names, _read(self._store, names), strict=True):
             try:
-                self._opened[paths[path]] = _Segment(content)
+                self._opened[name] = _Segment(content)
             except Exception:  # damage surfaces from zipfile, zlib and msgspec as errors of a dozen kinds
                 fault = "is still in format 1" if format_1.is_whole_segment(content) else "is damaged"
-                raise StoreError(f"{self._store}/{path} {fault}. `eigenscout run` will rewrite it.") from None
+                path = f"{self._store}/{SEGMENTS}/{name}"
+                raise StoreError(f"{path} {fault}. `eigenscout run` will rewrite it.") from None
 
 
 def _runs(all_sizes: Sequence[int], chosen: Sequence[int]) -> tuple[Indexes, Indexes]:

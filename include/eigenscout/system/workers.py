@@ -6,10 +6,12 @@ import os
 import threading
 import time
 from collections.abc import Iterator
-from concurrent.futures import Executor, ThreadPoolExecutor
+from concurrent.futures import BrokenExecutor, Executor, ThreadPoolExecutor
 from contextlib import ContextDecorator, contextmanager
 from functools import cache
 from typing import Any
+
+from eigenscout.errors import TransientError
 
 MOST_WORKERS = 8
 MOST_THREADS = 4
@@ -36,6 +38,11 @@ def process_pool(workers: int) -> Iterator[Executor]:
     pool = loky.ProcessPoolExecutor(workers, initializer=_start_worker, initargs=(os.getpid(),), env=one_thread)
     try:
         yield pool
+    except BrokenExecutor as error:
+        raise TransientError(
+            "A worker process was stopped, most likely because this machine ran out of memory. "
+            "Free some and run again, or set LOKY_MAX_CPU_COUNT to use fewer workers."
+        ) from error
     finally:
         pool.shutdown(kill_workers=True)  # an interpreter takes a tenth of a second to wind down
         process.daemon = was_daemon

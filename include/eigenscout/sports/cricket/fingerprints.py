@@ -1,8 +1,8 @@
 """Digests of a match, by which a copy, a correction and another match are told apart."""
 
 import re
-from collections.abc import Iterator, Sequence
-from itertools import pairwise, zip_longest
+from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -47,23 +47,24 @@ def with_fingerprints(matches: Sequence[Match], facts: Tables, balls_by_innings:
     return marked
 
 
-def _by_match(table: pa.Table, matches: int) -> Iterator[tuple[bytes, ...]]:
-    """Each match's rows, as a slice of the bytes of every column."""
+def _by_match(table: pa.Table, matches: int) -> list[tuple[bytes, ...]]:
+    """Each match's rows, as a slice of the bytes of every column. A match without rows has no slices."""
     edges = edges_of(table, matches)
-    runs: list[tuple[bytes, NDArray[Any]]] = []  # bytes slice faster than views do; with where each match's begin
+    with_rows = np.flatnonzero(np.diff(edges))
+    edges = np.append(edges[with_rows], len(table))
+    columns: list[tuple[bytes, NDArray[Any]]] = []  # bytes slice faster than views do; with where each match's begin
     for column in table.drop_columns("match").columns if len(table) else ():
         if pa.types.is_string(column.type):
             text = pa.concat_arrays(column.chunks)  # which starts at the beginning of its buffers
             offsets = np.frombuffer(text.buffers()[1], np.int32, len(text) + 1)
-            runs.append((bytes(text.buffers()[2] or b""), offsets[edges]))
+            columns.append((bytes(text.buffers()[2] or b""), offsets[edges]))
             numbers = np.diff(offsets)
         else:
             numbers = column.to_numpy()
-        runs.append((numbers.tobytes(), edges * numbers.itemsize))
-    slices = ([values[first:end] for first, end in pairwise(bounds.tolist())] for values, bounds in runs)
-    # A match without rows has the same digest whether or not the others have any.
-    for size, content in zip_longest(np.diff(edges).tolist(), zip(*slices, strict=True)):
-        yield content if size else ()
+        columns.append((numbers.tobytes(), edges * numbers.itemsize))
+    slices = ([values[first:end] for first, end in pairwise(bounds.tolist())] for values, bounds in columns)
+    found = dict(zip(with_rows.tolist(), zip(*slices, strict=True), strict=True))
+    return [found.get(at, ()) for at in range(matches)]
 
 
 def _passages(deliveries: pa.Table, matches: int) -> list[list[str]]:
@@ -74,10 +75,11 @@ def _passages(deliveries: pa.Table, matches: int) -> list[list[str]]:
     ends = np.append(starts[1:], len(match))[: len(starts)]
     wanted = (innings[starts] <= _PASSAGE_INNINGS) & (passage[starts] < _PASSAGES_AN_INNINGS)
     found: list[list[str]] = [[] for _ in range(matches)]
-    for first, end in zip(starts[wanted].tolist(), ends[wanted].tolist(), strict=True):
-        runs = columns["total_runs"][first:end].tobytes()
+    every_run, spans = columns["total_runs"].tobytes(), np.column_stack([match[starts], starts, ends])
+    for at, first, end in spans[wanted].tolist():
+        runs = every_run[first:end]
         if len(runs) >= _FEWEST_DELIVERIES and len(runs) - runs.count(0) >= _FEWEST_SCORING:
-            found[match[first]].append(digest(runs))
+            found[at].append(digest(runs))
     return found
 
 

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from msgspec.structs import replace
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from eigenscout.core.matches import Match, Reading
 from eigenscout.sports.cricket.facts import UNKNOWN, Columns, Tables, edges_of, numbers_of, run_starts, stored_facts
@@ -81,17 +81,13 @@ def _overs(matches: Columns, deliveries: Columns, scoring: Scoring, starts: NDAr
 
 
 def _innings(innings: Columns, first_innings: NDArray[np.intp], overs: Columns) -> Columns:
-    owner = first_innings[overs["match"]] + overs["innings"] - 1
-
-    def total(amounts: NDArray[Any] | None) -> NDArray[np.int32]:
-        return np.bincount(owner, amounts, first_innings[-1]).astype(np.int32)
-
+    owner, count = first_innings[overs["match"]] + overs["innings"] - 1, first_innings[-1]
     return innings | {
-        "overs": total(None),
-        "balls": total(overs["balls"]),
-        "runs": total(overs["runs"]) + innings["penalty_runs"],
-        "dismissals": total(overs["dismissals"]),
-        "miscounted_overs": total(overs["excess_balls"] != 0),
+        "overs": _sums(owner, 1, count),
+        "balls": _sums(owner, overs["balls"], count),
+        "runs": _sums(owner, overs["runs"], count) + innings["penalty_runs"],
+        "dismissals": _sums(owner, overs["dismissals"], count),
+        "miscounted_overs": _sums(owner, overs["excess_balls"] != 0, count),
     }
 
 
@@ -111,7 +107,7 @@ def _matches(
         "longest_innings": most(innings, "overs"),
         "longest_over": most(overs, "deliveries"),
         "most_dismissals": most(innings, "dismissals"),
-        "misnumbered_overs": np.bincount(overs["match"], overs["overs_skipped"] != 0, count).astype(np.int32),
+        "misnumbered_overs": _sums(overs["match"], overs["overs_skipped"] != 0, count),
     }
 
 
@@ -124,13 +120,13 @@ def _cards(first_card: NDArray[np.intp], deliveries: Columns, scoring: Scoring, 
         cards[rows[role] == UNKNOWN] = count
         return cards
 
-    def total(cards: NDArray[np.intp], amounts: ArrayLike) -> NDArray[np.int32]:
-        return np.bincount(cards, amounts, count + 1)[:count].astype(np.int32)
+    def total(cards: NDArray[np.intp], amounts: NDArray[Any]) -> NDArray[np.int32]:
+        return _sums(cards, amounts, count + 1)[:count]
 
     def innings_of(*appearances: tuple[NDArray[np.intp], NDArray[Any]]) -> NDArray[np.int32]:
         seen = np.zeros((count + 1, int(innings.max(initial=0)) + 1), bool)
         for cards, numbers in appearances:
-            seen[cards, numbers] = True
+            seen.ravel()[cards * seen.shape[1] + numbers] = True  # twice as quick as a pair of indexes
         counted: NDArray[np.int32] = seen[:count].sum(axis=1, dtype=np.int32)
         return counted
 
@@ -152,6 +148,12 @@ def _cards(first_card: NDArray[np.intp], deliveries: Columns, scoring: Scoring, 
         "bowling_wickets": total(bowler, scoring.bowler_wickets),
         "bowling_dots": total(bowler, scoring.bowler_dot),
     }
+
+
+def _sums(owners: NDArray[Any], amounts: NDArray[Any] | int, count: int) -> NDArray[np.int32]:
+    sums = np.zeros(count, np.int32)
+    np.add.at(sums, owners, np.asarray(amounts, np.int32))  # quick only where the types agree
+    return sums
 
 
 def _is_in(kinds: pa.ChunkedArray, chosen: frozenset[str]) -> NDArray[np.bool_]:
