@@ -1,20 +1,23 @@
 """The options that every question about a release shares, declared once."""
 
-import inspect
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import date
-from functools import wraps
-from inspect import Parameter
+from inspect import Parameter, signature
 from typing import Annotated, Any
 
 import typer
 
-from eigenscout.cli.options import ConfigFile, PlayersFile, RegisterFiles, StoreLocation, WantedRelease
+from eigenscout.cli.options import (
+    ConfigFile,
+    PlayersFile,
+    RegisterFiles,
+    StoreLocation,
+    WantedRelease,
+    with_shared_options,
+)
 from eigenscout.core.table import SAMPLE
 from eigenscout.sports.registry import ATTRIBUTES
-
-Command = Callable[..., None]
 
 
 def _filter(help: str, *names: str, **settings: Any) -> Any:
@@ -69,34 +72,24 @@ class FilterOptions(ReleaseOptions):
     ] = None
 
 
-def with_options(shared: type[ReleaseOptions]) -> Callable[[Command], Command]:
-    """Show typer the fields of `shared` as options of a command, which gets them as its first argument, a Question."""
+def _question(**options: Any) -> object:
+    from eigenscout.cli.answers.question import Question
 
-    def decorate(command: Command) -> Command:
-        _, *own = inspect.signature(command).parameters.values()
-
-        @wraps(command)
-        def run(*arguments: Any, **options: Any) -> None:
-            from eigenscout.cli.answers.question import Question
-
-            attributes = {one.name: typed for one in ATTRIBUTES if (typed := options.pop(one.name, None))}
-            given = {name: options.pop(name) for name in shared.__dataclass_fields__ if name in options}
-            command(Question(attributes=attributes, **given), *arguments, **options)
-
-        parameters = [*own, *_parameters(shared)]
-        run.__annotations__ = {one.name: one.annotation for one in parameters}
-        run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-        return run
-
-    return decorate
+    attributes = {one.name: typed for one in ATTRIBUTES if (typed := options.pop(one.name, None))}
+    return Question(attributes=attributes, **options)
 
 
-def _parameters(shared: type[ReleaseOptions]) -> Iterator[Parameter]:
-    for parameter in inspect.signature(shared).parameters.values():
+def _parameters(options: type[ReleaseOptions]) -> Iterator[Parameter]:
+    for parameter in signature(options).parameters.values():
         if parameter.name != "attributes":
-            yield parameter.replace(kind=Parameter.KEYWORD_ONLY)
+            yield parameter
             continue
         for one in ATTRIBUTES:
             kind, default = (bool, False) if one.is_job else (str | None, None)
             option = Annotated[kind, _filter(one.help, f"--{one.option}", metavar=one.metavar)]  # type: ignore[valid-type]
             yield Parameter(one.name, Parameter.KEYWORD_ONLY, default=default, annotation=option)
+
+
+# Each gives a command these options, and a Question as its first argument.
+with_release = with_shared_options(_question, _parameters(ReleaseOptions))
+with_filters = with_shared_options(_question, _parameters(FilterOptions))

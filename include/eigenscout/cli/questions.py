@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from eigenscout.cli.question_options import FilterOptions, ReleaseOptions, with_options
+from eigenscout.cli.question_options import with_filters, with_release
 
 if TYPE_CHECKING:
     from eigenscout.cli.answers.question import Question
@@ -16,7 +16,7 @@ RetainedSheet = Annotated[
 ]
 
 
-@with_options(FilterOptions)
+@with_filters
 def rank(
     question: "Question",
     by: Annotated[str, typer.Option(metavar="FEATURE", help="impact, or a feature's name or title.")] = "impact",
@@ -29,7 +29,7 @@ def rank(
     answer(question, by, top, reverse=reverse)
 
 
-@with_options(FilterOptions)
+@with_filters
 def squad(
     question: "Question",
     retained: RetainedSheet = None,
@@ -41,7 +41,7 @@ def squad(
     answer(question, retained, top)
 
 
-@with_options(FilterOptions)
+@with_filters
 def similar(
     question: "Question",
     player: PlayerName,
@@ -53,7 +53,7 @@ def similar(
     answer(question, player, top)
 
 
-@with_options(ReleaseOptions)
+@with_release
 def explain(question: "Question", player: PlayerName) -> None:
     """Go from PLAYER's scorecard to the estimates and the scores, feature by feature."""
     from eigenscout.cli.answers.explain import answer
@@ -61,7 +61,7 @@ def explain(question: "Question", player: PlayerName) -> None:
     answer(question, player)
 
 
-@with_options(FilterOptions)
+@with_filters
 def report(
     question: "Question",
     out: Annotated[
@@ -78,7 +78,7 @@ def report(
     answer(question, out, folder, retained)
 
 
-@with_options(FilterOptions)
+@with_filters
 def export(
     question: "Question",
     out: Annotated[Path, typer.Option("--out", metavar="FILE", help="FILE.xlsx, .csv or .parquet.")],

@@ -82,7 +82,7 @@ def _slide(report: Report) -> dict[str, Any]:
 
 
 def _as_text(value: Any) -> Any:
-    """SVG is XML, which has no way to write a control character."""
+    """SVG is XML, which has no way to write a control character. vl-convert aborts on one, so it must go first."""
     if isinstance(value, dict):
         return {key: _as_text(item) for key, item in value.items()}
     if isinstance(value, list):
