@@ -16,7 +16,7 @@ class AdmittedMatches:
     def __init__(self, ledger: Ledger, excluded: Collection[str], presumed: Collection[Match] = ()) -> None:
         admitted = ledger.admitted() | {match.id: match for match in presumed}
         self.excluded = sum(admitted.pop(match_id, None) is not None for match_id in excluded)
-        self.matches = sorted(map(admitted.__getitem__, sorted(admitted)), key=attrgetter("day"))
+        self.matches = sorted(admitted.values(), key=attrgetter("day", "id"))
         self.digests: dict[date, str] = {}
         running = hashlib.sha256()
         for day, matches in groupby(self.matches, attrgetter("day")):
