@@ -15,7 +15,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from eigenscout.errors import InputError
-from eigenscout.sheets.limits import LIMITS, Limits
+from eigenscout.sheets.limits import LIMITS
 from eigenscout.sheets.numbers import NumberReader
 from eigenscout.sheets.reading import parse_sheet, read_sheet
 from eigenscout.sheets.settings import Notation
@@ -225,9 +225,10 @@ def test_a_broken_file_is_refused_by_name(content, message):
 
 @pytest.mark.parametrize("form", ["clean", "CR", "xlsx", "parquet"])
 @pytest.mark.parametrize("limit", ["rows", "columns", "cells"])
-def test_limits(form, limit):
+def test_limits(form, limit, monkeypatch):
+    monkeypatch.setattr(LIMITS, limit, 3)
     with pytest.raises(InputError, match=f"{limit}, and the limit is 3"):
-        parsed(FORMS[form], limits=Limits(**{limit: 3}))
+        parsed(FORMS[form])
 
 
 def test_a_stray_cell_far_away_is_refused_before_the_worksheet_is_loaded():
@@ -238,12 +239,14 @@ def test_a_stray_cell_far_away_is_refused_before_the_worksheet_is_loaded():
         parsed(content.getvalue())
 
 
-def test_a_workbook_that_unpacks_too_far_is_refused():
+def test_a_workbook_that_unpacks_too_far_is_refused(monkeypatch):
     unpacked = sum(member.file_size for member in zipfile.ZipFile(io.BytesIO(FORMS["xlsx"])).infolist())
+    monkeypatch.setattr(LIMITS, "workbook_bytes", unpacked - 1)
     with pytest.raises(InputError, match="unpacks to over"):
-        parsed(FORMS["xlsx"], limits=Limits(workbook_bytes=unpacked - 1))
+        parsed(FORMS["xlsx"])
+    monkeypatch.setattr(LIMITS, "bytes", 50)
     with pytest.raises(InputError, match="unpacks to over"):
-        parsed(FORMS["gzip"], limits=Limits(bytes=50))
+        parsed(FORMS["gzip"])
 
 
 def test_a_file_past_the_size_limit_is_not_read(tmp_path):

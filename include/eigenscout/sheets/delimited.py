@@ -9,21 +9,21 @@ import clevercsv
 
 from eigenscout.errors import InputError
 from eigenscout.sheets.grid import Grid, Row
-from eigenscout.sheets.limits import Limits
+from eigenscout.sheets.limits import LIMITS
 
 _DELIMITERS = [",", ";", "\t", "|"]
 _SAMPLE_LINES, _SAMPLE_LENGTH, _LONGEST_SAMPLE = 20, 2_000, 100_000
 
 
-def read_delimited(text: str, name: str, limits: Limits) -> Grid:
+def read_delimited(text: str, name: str) -> Grid:
     text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
     dialect = clevercsv.Detector().detect(_opening(text), delimiters=_DELIMITERS)
     if dialect is None:
         raise InputError(f"{name}: cannot tell what separates the columns. Save it as CSV or xlsx.")
     delimiter = dialect.delimiter or "\0"  # a single column
     lines = text.count("\n")
-    limits.check(name, lines - 1, text.count(delimiter) // (lines + 1) + 1)
-    grid = Grid.of_rows(_rows(text, delimiter, name), name, limits)
+    LIMITS.check(name, lines - 1, text.count(delimiter) // (lines + 1) + 1)
+    grid = Grid.of_rows(_rows(text, delimiter, name), name)
     return replace(grid, delimiter=dialect.delimiter or "", ends_in_mid_line=not text.endswith("\n"))
 
 

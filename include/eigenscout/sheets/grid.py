@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from eigenscout.sheets.cells import Cells, Positions
-from eigenscout.sheets.limits import Limits
+from eigenscout.sheets.limits import LIMITS
 
 Row = list[str]
 
@@ -31,12 +31,12 @@ class Grid:
         return cls(columns, np.full(len(columns[0]) if columns else 0, len(columns)))
 
     @classmethod
-    def of_rows(cls, rows: Iterable[Row], name: str, limits: Limits) -> Self:
+    def of_rows(cls, rows: Iterable[Row], name: str) -> Self:
         """From rows of text of any lengths, of which only a batch is held in Python's objects at a time."""
         rows, batches, count, width = iter(rows), [], 0, 0
         while batch := list(islice(rows, _BATCH_CELLS // width + 1 if width else 100)):
             count, width = count + len(batch), max(width, *map(len, batch))
-            limits.check(name, count - 1, width)
+            LIMITS.check(name, count - 1, width)
             batches.append(pa.array(batch, pa.list_(pa.string())))
         lists = pa.chunked_array(batches, pa.list_(pa.string()))
         widths = pc.list_value_length(lists).to_numpy().astype(np.intp)

@@ -5,8 +5,6 @@ import unicodedata
 from collections.abc import Iterable
 from functools import lru_cache
 
-# Where a table has several of these, the first is the one that other tables share.
-ID_HEADERS = ("cricsheet_id", "player_id", "identifier")
 NAME_HEADERS = ("player", "player name", "name", "full name", "unique name", "players")
 TEAM_HEADERS = ("team", "team name", "recent team", "team abbreviation", "tm", "club", "squad")
 

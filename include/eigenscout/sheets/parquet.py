@@ -11,18 +11,18 @@ import pyarrow.parquet as pq
 from eigenscout.errors import InputError
 from eigenscout.sheets.cells import Cells
 from eigenscout.sheets.grid import Grid
-from eigenscout.sheets.limits import Limits
+from eigenscout.sheets.limits import LIMITS
 from eigenscout.system.locations import StorageOptions, display, filesystem, local_path
 
 
-def read_parquet(content: bytes, name: str, limits: Limits) -> Grid:
+def read_parquet(content: bytes, name: str) -> Grid:
     with _parquet_errors(name, "a whole parquet file"):
         file = pq.ParquetFile(pa.BufferReader(content))
-        limits.check(name, file.metadata.num_rows, len(file.schema_arrow))
+        LIMITS.check(name, file.metadata.num_rows, len(file.schema_arrow))
         return grid_of_table(file.read())
 
 
-def read_parquet_folder(location: str, storage_options: StorageOptions | None, limits: Limits) -> Grid:
+def read_parquet_folder(location: str, storage_options: StorageOptions | None) -> Grid:
     """The parts that Spark or pandas wrote, with any name=value folders as columns."""
     import pyarrow.dataset as ds
 
@@ -30,7 +30,7 @@ def read_parquet_folder(location: str, storage_options: StorageOptions | None, l
     files, path = (None, local) if (local := local_path(location)) else filesystem(location, storage_options)
     with _parquet_errors(name, "a table or a folder of parquet files"):
         parts = ds.dataset(str(path), filesystem=files, format="parquet", partitioning="hive")
-        limits.check(name, parts.count_rows(), len(parts.schema))
+        LIMITS.check(name, parts.count_rows(), len(parts.schema))
         return grid_of_table(parts.to_table())
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import PurePosixPath
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -21,13 +20,14 @@ from eigenscout.sheets.samples import propose_sample, read_samples, whole_sample
 from eigenscout.sheets.settings import SheetModel
 from eigenscout.sheets.sheet import Sheet, SheetColumn, listing, setting
 from eigenscout.sheets.statistics import dashes_that_mean_zero, select_statistics
+from eigenscout.system.locations import StorageOptions
 
 _ROLES = ("role", "playing role", "position", "pos")
 _MOST_ROLES = 8  # more cannot be told apart by colour
 _FEWEST_SUMMED = 5  # among fewer rows, one may be the sum of the others by chance
 
 
-def sheet_features(name: str, model: SheetModel, storage_options: Mapping[str, Any] | None = None) -> FeatureTable:
+def sheet_features(name: str, model: SheetModel, storage_options: StorageOptions | None = None) -> FeatureTable:
     """Read the model's sheet. The key, and whatever is left out or filled in, are among the findings."""
     sheet = read_sheet(
         model.sheet, storage_options=storage_options, worksheet=model.worksheet, vocabulary=model.vocabulary

@@ -8,14 +8,14 @@ import lxml.html
 from eigenscout.errors import InputError
 from eigenscout.sheets.cells import plain_text
 from eigenscout.sheets.grid import Grid, Row
-from eigenscout.sheets.limits import Limits
+from eigenscout.sheets.limits import LIMITS
 from eigenscout.sheets.sheet import AmbiguityError, listing, setting
 
 _ROWS, _CELLS = "./tr | ./*/tr", "./td | ./th"
 _WIDEST_SPAN = 1_000  # as in browsers
 
 
-def read_web_page(text: str, name: str, worksheet: str | None, limits: Limits) -> Grid:
+def read_web_page(text: str, name: str, worksheet: str | None) -> Grid:
     """`worksheet` is a table's id or, if it has none, its number in the page."""
     page = lxml.html.document_fromstring(text.encode(), lxml.html.HTMLParser(encoding="utf-8"))
     for line_break in page.iter("br"):
@@ -27,10 +27,10 @@ def read_web_page(text: str, name: str, worksheet: str | None, limits: Limits) -
     if len(tables) > 1 and worksheet not in tables:
         names = listing([f"'{label}'" for label in tables], 20)
         raise AmbiguityError(f"{name} has several tables: {names}. Choose with {setting('worksheet', 'NAME')}.")
-    return Grid.of_rows(_rows(tables.get(worksheet, found[0]), name, limits), name, limits)
+    return Grid.of_rows(_rows(tables.get(worksheet, found[0]), name), name)
 
 
-def _rows(table: Any, name: str, limits: Limits) -> Iterator[Row]:
+def _rows(table: Any, name: str) -> Iterator[Row]:
     """A cell's text is repeated in each place that it spans, unless it is alone in its row, as a title is."""
     spanning: dict[int, tuple[str, int]] = {}  # by column: the text, and the row before which it ends
     for number, element in enumerate(table.xpath(_ROWS)):
@@ -43,7 +43,7 @@ def _rows(table: Any, name: str, limits: Limits) -> Iterator[Row]:
                     column += 1
                 row[column] = text
                 spanning[column] = text, number + _span(cell, "rowspan")
-            limits.check(name, number, len(row))
+            LIMITS.check(name, number, len(row))
         yield [row.get(column, "") for column in range(max(row, default=-1) + 1)]
 
 

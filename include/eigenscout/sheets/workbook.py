@@ -11,23 +11,23 @@ import python_calamine as calamine
 from eigenscout.errors import InputError
 from eigenscout.sheets.cells import Cells
 from eigenscout.sheets.grid import Grid
-from eigenscout.sheets.limits import Limits
+from eigenscout.sheets.limits import LIMITS
 from eigenscout.sheets.sheet import AmbiguityError, listing, setting
 
 _CORNER = re.compile(r'dimension ref="[A-Z0-9]+:([A-Z]+)([0-9]+)"')
 
 
-def read_workbook(content: bytes, name: str, worksheet: str | None, limits: Limits) -> Grid:
+def read_workbook(content: bytes, name: str, worksheet: str | None) -> Grid:
     try:
         if content.startswith(b"PK"):
             with zipfile.ZipFile(io.BytesIO(content)) as archive:
-                _check_declared_size(archive, name, limits)
+                _check_declared_size(archive, name)
         tab = _choose(calamine.CalamineWorkbook.from_filelike(io.BytesIO(content)), name, worksheet)
     except (calamine.CalamineError, zipfile.BadZipFile, zlib.error) as error:
         raise InputError(f"{name} is not a workbook that can be opened ({error}). Save it again as xlsx.") from None
     if tab is None:
         return Grid.of_columns([])
-    limits.check(name, tab.total_height, tab.total_width + 1)
+    LIMITS.check(name, tab.total_height, tab.total_width + 1)
     return Grid.of_columns(list(map(Cells.of_values, zip(*tab.to_python(skip_empty_area=False), strict=True))))
 
 
@@ -49,13 +49,13 @@ def _choose(book: calamine.CalamineWorkbook, name: str, worksheet: str | None) -
     return tabs[0] if tabs else None
 
 
-def _check_declared_size(archive: zipfile.ZipFile, name: str, limits: Limits) -> None:
+def _check_declared_size(archive: zipfile.ZipFile, name: str) -> None:
     """A worksheet is loaded whole, from A1 to its furthest cell, so ask first how far that is."""
-    if sum(member.file_size for member in archive.infolist()) > limits.workbook_bytes:
-        raise InputError(f"{name} unpacks to over {limits.workbook_bytes:,} bytes. Save the one table as CSV.")
+    if sum(member.file_size for member in archive.infolist()) > LIMITS.workbook_bytes:
+        raise InputError(f"{name} unpacks to over {LIMITS.workbook_bytes:,} bytes. Save the one table as CSV.")
     for member in archive.namelist():
         with archive.open(member) as file:
             if member.startswith("xl/worksheets/") and (corner := _CORNER.search(file.read(4096).decode("latin-1"))):
                 columns = reduce(lambda count, letter: 26 * count + ord(letter) - ord("A") + 1, corner[1], 0)
                 subject = f"{name}, in which a worksheet reaches cell {corner[1]}{corner[2]},"
-                limits.check(subject, int(corner[2]) - 1, columns)
+                LIMITS.check(subject, int(corner[2]) - 1, columns)

@@ -7,7 +7,6 @@ from functools import lru_cache
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import NDArray
 
 from eigenscout.sheets.cells import Floats, each_distinct
 from eigenscout.sheets.names import bare_id, fold, is_placeholder_id, plain_name
@@ -37,12 +36,6 @@ def identity(player: str) -> str:
 def player_keys(ids: pa.Array, names: pa.Array, *, by_name: bool) -> pa.Array:
     """Each row's id or, where the provider has given the player none, the name."""
     return names if by_name else pc.if_else(each_distinct(ids, is_placeholder_id, pa.bool_()), names, ids)
-
-
-def codes_of(texts: pa.Array) -> NDArray[np.int64]:
-    """A number for each different text, rising in their alphabetical order."""
-    encoded = texts.dictionary_encode()
-    return np.argsort(pc.sort_indices(encoded.dictionary).to_numpy()).take(np.asarray(encoded.indices))
 
 
 def statistics_of(rows: pa.Table, names: Sequence[str]) -> dict[str, Floats]:

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from msgspec import structs
 from numpy.typing import NDArray
 
@@ -21,7 +22,6 @@ from eigenscout.sports.matchtable.appearances import (
     FIGURES,
     SCHEMA,
     TEXT,
-    codes_of,
     identity,
     player_keys,
     statistics_of,
@@ -30,6 +30,7 @@ from eigenscout.sports.matchtable.settings import MatchTable, UsedColumns, bare_
 
 # With fewer different numbers, the same players could repeat them in another match that day.
 _DISTINCT_IN_WHOLE, _DISTINCT_IN_HALF = 5, 8
+_ORDER = [("match", "ascending"), ("player", "ascending")]
 _PLAY_DIGEST_LENGTH = 10  # they are compared only within a day
 
 
@@ -39,7 +40,7 @@ def derive(reading: Reading, settings: MatchTable, used: UsedColumns) -> Reading
     ids, names = (rows[name].cast(pa.string()).combine_chunks() for name in ("player_id", "player"))
     keys = player_keys(ids, names, by_name=settings.by_name)
     identities = each_distinct(keys, identity)
-    order = np.lexsort((codes_of(identities), rows["match"].to_numpy()))
+    order = pc.sort_indices(pa.record_batch([rows["match"].combine_chunks(), identities], ["match", "player"]), _ORDER)
     rows, keys, identities = rows.take(order).combine_chunks(), keys.take(order), identities.take(order)
 
     columns = statistics_of(rows, sorted(set(map(fold, used.all))))

@@ -5,12 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
-from numpy.typing import NDArray
 
 from eigenscout.core.matches import Match, RowLoader
 from eigenscout.core.section import suggestion
 from eigenscout.errors import ConfigError
-from eigenscout.sheets.cells import Floats
+from eigenscout.sheets.cells import Floats, Positions
 from eigenscout.sheets.names import fold
 from eigenscout.sports.matchtable.appearances import APPEARANCES, FIGURES
 from eigenscout.sports.matchtable.deriving import figure_column
@@ -19,7 +18,7 @@ from eigenscout.sports.matchtable.settings import MatchTable
 
 @dataclass(frozen=True)
 class StoredFigures:
-    first_rows: NDArray[np.intp]  # of each match, and then the number of rows
+    first_rows: Positions  # of each match, and then the number of rows
     players: pa.Table  # `player_id`, `player` and `team`
     columns: dict[str, Floats]  # by the header that the model gives; NaN where missing
 

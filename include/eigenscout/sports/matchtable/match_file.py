@@ -15,7 +15,7 @@ from eigenscout.sheets.keys import identical_rows
 from eigenscout.sheets.names import is_placeholder_id
 from eigenscout.sheets.sheet import Sheet, SheetColumn, listing
 from eigenscout.sports.matchtable import dating
-from eigenscout.sports.matchtable.appearances import SCHEMA, TEXT, codes_of, identity, player_keys
+from eigenscout.sports.matchtable.appearances import SCHEMA, TEXT, identity, player_keys
 from eigenscout.sports.matchtable.dating import NO_DAY, Fixtures
 from eigenscout.sports.matchtable.deriving import took_part
 from eigenscout.sports.matchtable.settings import MatchTable, UsedColumns
@@ -43,8 +43,8 @@ class MatchFile:
         matches = dating.match_ids(key, dated, self._days).dictionary_encode()
         self._match_ids, self._match = matches.dictionary.to_pylist(), matches.indices.to_numpy().astype(np.int64)
         self._keys = player_keys(self._ids, self._names, by_name=settings.by_name)
-        # One number for each pair of match and player.
-        self._appearance = self._match * len(sheet.rows) + codes_of(each_distinct(self._keys, identity))
+        players = each_distinct(self._keys, identity).dictionary_encode().indices.to_numpy()
+        self._appearance = self._match * len(sheet.rows) + players  # one number for each match and player
         self._statistics = FileStatistics(sheet, settings, used, {*self._player, *named, *key, *filter(None, [dated])})
 
         self._faults: dict[int, Finding] = {}

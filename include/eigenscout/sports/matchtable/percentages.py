@@ -3,11 +3,10 @@
 from collections.abc import Mapping, Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
 from eigenscout.core.matches import Match
 from eigenscout.errors import InputError
-from eigenscout.sheets.cells import Floats
+from eigenscout.sheets.cells import Floats, Positions
 from eigenscout.sheets.sheet import listing
 
 _TIMES_LARGER = 30  # the two ways differ a hundredfold, which leaves room for a match of low figures
@@ -16,7 +15,7 @@ _TIMES_LARGER = 30  # the two ways differ a hundredfold, which leaves room for a
 class Percentages:
     """Goes by the size of the figures, since neither a stored row nor a workbook's number has a percent sign."""
 
-    def __init__(self, columns: Mapping[str, Floats], matches: Sequence[Match], first_rows: NDArray[np.intp]) -> None:
+    def __init__(self, columns: Mapping[str, Floats], matches: Sequence[Match], first_rows: Positions) -> None:
         self._sizes: dict[str, tuple[Floats, Floats]] = {}  # for each match, the sum and the count of its figures
         for name, values in columns.items():
             if np.any((values > 0) & (values < 1)):

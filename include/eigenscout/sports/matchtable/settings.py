@@ -52,13 +52,9 @@ class MatchTable(Notation):
     by_name: bool = False  # whether players go by `name`, since their ids pass to others
 
     @model_validator(mode="after")
-    def _has_names_to_go_by(self) -> Self:
+    def _is_consistent(self) -> Self:
         if self.by_name and not self.name:
             raise ValueError("`by_name` needs `name`, the column of names.")
-        return self
-
-    @model_validator(mode="after")
-    def _has_one_calendar(self) -> Self:
         if bool(self.date) == bool(self.rounds) or (self.matches and self.rounds):
             raise ValueError(
                 'date the matches in one way: by a column (date = "date"), by that column of a table of matches '

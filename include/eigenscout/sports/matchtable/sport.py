@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import date
 from functools import cached_property
 from pathlib import PurePosixPath
@@ -26,9 +26,7 @@ if TYPE_CHECKING:
     import pyarrow as pa
 
     from eigenscout.core.cohort import Cohort
-    from eigenscout.core.features import Timeline
     from eigenscout.core.matches import Finding, Match, Reading, RowLoader
-    from eigenscout.core.table import Table
     from eigenscout.sports.matchtable.settings import MatchTableSettings
 
 _SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".xlsx", ".xlsm", ".xls", ".ods", ".parquet", ".html", ".htm")
@@ -153,17 +151,12 @@ class MatchTables:
         return {}
 
     def statistics(self, matches: Sequence[Match], load: RowLoader) -> Statistics:
-        return Statistics(lambda model, cohort: self.timeline(model, cohort, matches, load), lambda day: {})
-
-    def timeline(self, model: str, cohort: Cohort, matches: Sequence[Match], load: RowLoader) -> Timeline:
-        from eigenscout.sports.matchtable.figures import load_figures
         from eigenscout.sports.matchtable.timeline import TableTimeline
 
-        figures = load_figures(model, self._models[model].columns, self._settings, matches, load)
-        return TableTimeline(model, self._models[model], self._settings, matches, figures)
+        def timeline(model: str, _: object) -> TableTimeline:
+            return TableTimeline(model, self._models[model], self._settings, matches, load)
 
-    def totals(self, matches: Sequence[Match], load: RowLoader) -> Callable[[date], dict[Table, pa.Table]]:
-        return lambda day: {}
+        return Statistics(timeline, totals=lambda day: {})
 
     @cached_property
     def _fixtures_file(self) -> bytes:

@@ -10,21 +10,21 @@ import numpy as np
 import pyarrow as pa
 
 from eigenscout.core.features import Convention, Feature, FeatureTable, FittedRows
-from eigenscout.core.matches import Finding, Match
+from eigenscout.core.matches import Finding, Match, RowLoader
 from eigenscout.core.table import SAMPLE
 from eigenscout.errors import TooLittleDataError
 from eigenscout.sheets.cells import Floats, Mask
 from eigenscout.sheets.missing import count_gaps, fill_with_means
 from eigenscout.sheets.samples import whole_samples
 from eigenscout.sheets.sheet import listing
-from eigenscout.sports.matchtable.figures import StoredFigures
+from eigenscout.sports.matchtable.figures import load_figures
 from eigenscout.sports.matchtable.percentages import Percentages
 from eigenscout.sports.matchtable.players import Players
 from eigenscout.sports.matchtable.settings import Formula, MatchTable, TableModel
 
 
 @dataclass(frozen=True)
-class _Figures:
+class _Totals:
     """Of the players who appear in a window, and the features that some fitted player has."""
 
     rows: slice
@@ -41,14 +41,14 @@ class TableTimeline:
     convention = Convention()
 
     def __init__(
-        self, name: str, model: TableModel, settings: MatchTable, matches: Sequence[Match], stored: StoredFigures
+        self, name: str, model: TableModel, settings: MatchTable, matches: Sequence[Match], load: RowLoader
     ) -> None:
         self.matches = matches
         self._name, self._model, self._settings = name, model, settings
         self._days = [match.day for match in matches]
-        self._first_rows = stored.first_rows
+        stored = load_figures(name, model.columns, settings, matches, load)
+        self._first_rows, self._columns = stored.first_rows, stored.columns
         self._players, self._shown = Players(stored.players, settings.renamed), stored.players
-        self._columns = stored.columns
         plain = {name: values for name, values in self._columns.items() if not settings.vocabulary.unit_of(name)}
         self._percentages = Percentages(plain, matches, self._first_rows)
         self._with_gaps = frozenset(name for name, values in self._columns.items() if np.isnan(values).any())
@@ -62,47 +62,47 @@ class TableTimeline:
         return self._days[played - 1] - timedelta(self._model.window_days - 1)
 
     def fitted_rows(self, day: date) -> FittedRows:
-        figures = self._figures(day)
-        return FittedRows(figures.features, fill_with_means(figures.raw, figures.fitted)[figures.fitted])
+        totals = self._totals(day)
+        return FittedRows(totals.features, fill_with_means(totals.raw, totals.fitted)[totals.fitted])
 
     def table(self, day: date) -> FeatureTable:
-        figures, model = self._figures(day), self._model
+        totals, model = self._totals(day), self._model
         unit = model.sample or "matches"
-        if figures.fitted.sum() < 2:
+        if totals.fitted.sum() < 2:
             raise TooLittleDataError(
                 f"Model '{self._name}' needs two players with {model.min_sample:g} {unit} by {day}, and has "
-                f"{figures.fitted.sum()}. Lower `min_sample`, or add matches."
+                f"{totals.fitted.sum()}. Lower `min_sample`, or add matches."
             )
-        if not figures.features:
+        if not totals.features:
             raise TooLittleDataError(f"Model '{self._name}' has no figures by {day}: its columns are empty so far.")
-        findings = (*self._players.review(figures.rows), *self._findings(figures))
-        latest = np.zeros(len(figures.present), np.int32)
-        positions = np.arange(figures.rows.start, figures.rows.stop, dtype=np.int32)
-        np.maximum.at(latest, self._players.of_row[figures.rows], positions)
-        shown = self._shown.take(latest[figures.present])
+        findings = (*self._players.review(totals.rows), *self._findings(totals))
+        latest = np.zeros(len(totals.present), np.int32)
+        positions = np.arange(totals.rows.start, totals.rows.stop, dtype=np.int32)
+        np.maximum.at(latest, self._players.of_row[totals.rows], positions)
+        shown = self._shown.take(latest[totals.present])
         players = pa.table(
             {
-                "player_id": self._players.ids.filter(figures.present),
+                "player_id": self._players.ids.filter(totals.present),
                 "player": shown["player"].cast(pa.string()),
                 "team": shown["team"].cast(pa.string()),
-                SAMPLE: whole_samples(figures.sample),
-                "fitted": figures.fitted,
+                SAMPLE: whole_samples(totals.sample),
+                "fitted": totals.fitted,
             }
         )
         first = self._days[bisect_left(self._days, self.window_start(day))]
         return FeatureTable(
             self._name,
-            tuple(_feature(name, model.features[name]) for name in figures.features),
+            tuple(_feature(name, model.features[name]) for name in totals.features),
             players,
-            figures.raw,
-            fill_with_means(figures.raw, figures.fitted),
+            totals.raw,
+            fill_with_means(totals.raw, totals.fitted),
             findings=findings,
             sample_unit=unit,
             scope=f"Matches from {first}",
             last_match_day=self._days[bisect_right(self._days, day) - 1],
         )
 
-    def _figures(self, day: date) -> _Figures:
+    def _totals(self, day: date) -> _Totals:
         span = bisect_left(self._days, self.window_start(day)), bisect_right(self._days, day)
         self._percentages.refuse_a_mix(slice(*span))
         rows = slice(*(int(self._first_rows[at]) for at in span))
@@ -134,18 +134,18 @@ class TableTimeline:
         fitted = (sample >= self._model.min_sample) & ~np.isnan(raw).all(axis=1)
         defined = np.isfinite(raw[fitted]).sum(axis=0) > 0
         features = tuple(name for name, keep in zip(self._model.features, defined, strict=True) if keep)
-        return _Figures(rows, present, sample, fitted, features, raw[:, defined])
+        return _Totals(rows, present, sample, fitted, features, raw[:, defined])
 
-    def _findings(self, figures: _Figures) -> Iterator[Finding]:
-        if undefined := [name for name in self._model.features if name not in figures.features]:
+    def _findings(self, totals: _Totals) -> Iterator[Finding]:
+        if undefined := [name for name in self._model.features if name not in totals.features]:
             yield Finding("column_left_out", f"Left out (no fitted player has a figure): {listing(undefined, 50)}.")
-        columns = {name: values[figures.rows] for name, values in self._columns.items()}
+        columns = {name: values[totals.rows] for name, values in self._columns.items()}
         for unit in self._settings.vocabulary.units:
             if names := [name for name in columns if unit.is_header(name) and np.any(columns[name] % 1 > 0)]:
                 yield Finding(unit.name, f"Read as {unit.name}, so that {unit.example}: {listing(names)}.")
         if gaps := count_gaps((name, columns[name]) for name in columns if name in self._with_gaps):
             yield Finding("missing_cells", f"Missing cells, whose rows do not count for them: {gaps}.")
-        if gaps := count_gaps(zip(figures.features, figures.raw.T, strict=True)):
+        if gaps := count_gaps(zip(totals.features, totals.raw.T, strict=True)):
             yield Finding("missing_values", f"Players with no figure, given the fitted mean: {gaps}.")
 
 
