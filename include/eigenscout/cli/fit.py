@@ -11,7 +11,7 @@ import typer
 from eigenscout.cli.output import say_line
 from eigenscout.core.text import shortened
 from eigenscout.errors import ConfigError
-from eigenscout.sheets.vocabulary import Option
+from eigenscout.sheets.vocabulary import SheetOption
 from eigenscout.sports.registry import VOCABULARY
 from eigenscout.system.locations import translate_io_errors
 
@@ -23,16 +23,16 @@ _HEAD_BYTES = 20_000
 _COMPONENTS_SHOWN = 3
 _WEIGHTS_SHOWN = 5
 _OPTIONS = (
-    Option("id", "COLUMN", "The key: one column, or several with commas.", many=True),
-    Option("features", "A,B", "Default: every statistic.", many=True),
-    Option("exclude", "A,B", "Columns to leave out.", many=True),
-    Option("sample", "COLUMN", "How much each has played, such as minutes."),
-    Option("min_sample", "N", "Players with less are projected onto the axes of the rest."),
-    Option("repeats", "first|keep", "Of rows that share a key, use the first or keep all."),
-    Option("worksheet", "NAME", "Which, where a workbook has several."),
-    Option("decimal", "MARK", "'.' or ',', where 1,234 could be either."),
-    Option("missing", "TEXT", "Text that stands for a missing number.", many=True),
-    Option("zero", "TEXT", "Text that stands for 0, such as a dash.", many=True),
+    SheetOption("id", "COLUMN", "The key: one column, or several with commas.", many=True),
+    SheetOption("features", "A,B", "Default: every statistic.", many=True),
+    SheetOption("exclude", "A,B", "Columns to leave out.", many=True),
+    SheetOption("sample", "COLUMN", "How much each has played, such as minutes."),
+    SheetOption("min_sample", "N", "Players with less are projected onto the axes of the rest."),
+    SheetOption("repeats", "first|keep", "Of rows that share a key, use the first or keep all."),
+    SheetOption("worksheet", "NAME", "Which, where a workbook has several."),
+    SheetOption("decimal", "MARK", "'.' or ',', where 1,234 could be either."),
+    SheetOption("missing", "TEXT", "Text that stands for a missing number.", many=True),
+    SheetOption("zero", "TEXT", "Text that stands for 0, such as a dash.", many=True),
     *VOCABULARY.options,
 )
 
@@ -75,7 +75,7 @@ def fit(
     say_line("Report", str(write_report(release, report)))
 
 
-def _as_parameter(option: Option) -> inspect.Parameter:
+def _as_parameter(option: SheetOption) -> inspect.Parameter:
     """Its value stays text, which the config then checks."""
     kind = list[str] | None if option.many else str | None
     annotation = Annotated[kind, typer.Option(_flag(option.key), metavar=option.metavar, help=option.help)]  # type: ignore[valid-type]

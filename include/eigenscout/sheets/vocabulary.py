@@ -39,7 +39,7 @@ class MixedUnit:
 
 
 @dataclass(frozen=True)
-class Option:
+class SheetOption:
     """A setting of a sheet, as `eigenscout fit` offers it."""
 
     key: str
@@ -58,7 +58,7 @@ class Vocabulary:
     appearances: tuple[str, ...] = ()  # headers that count how often a player took part
     summaries: tuple[str, ...] = ()  # labels of rows that are no player's
     units: tuple[MixedUnit, ...] = ()
-    options: tuple[Option, ...] = ()  # the settings from which `units` follow
+    options: tuple[SheetOption, ...] = ()  # the settings from which `units` follow
 
     @property
     def id_headers(self) -> tuple[str, ...]:

@@ -192,6 +192,14 @@ def test_rows_as_0_1_0_stored_them_give_what_reading_gives():
         assert (upgraded.tables[name].schema, upgraded.tables[name].to_pydict()) == (table.schema, table.to_pydict())
 
 
+def test_a_misspelt_column_of_overs_is_refused():
+    text, features = "match,date,player,spell\n1,2025-08-16,Rao,3.3\n", {"bowled": {"sum": "spell"}}
+    assert read(text, features=features, overs="Spell").tables["figures"]["figure spell"].to_pylist() == [3.5]
+    [rejection] = read(text, features=features, overs="spel").rejections
+    assert "no column 'spel'. Did you mean 'spell'" in rejection.detail
+    assert not read(text, features=features, overs=["spell", "late"], optional="late").rejections
+
+
 def test_an_optional_column_may_be_absent():
     assert len(digests(read(FILE, features={"saves": {"sum": "saves"}}, optional="Saves"))) == 2
 

@@ -1,6 +1,6 @@
 """Cricket's words in users' own tables. `--help` imports this."""
 
-from eigenscout.sheets.vocabulary import Option, Vocabulary
+from eigenscout.sheets.vocabulary import SheetOption, Vocabulary
 
 VOCABULARY = Vocabulary(
     ids=("cricsheet_id",),
@@ -9,7 +9,7 @@ VOCABULARY = Vocabulary(
     appearances=("inn", "inns", "innings"),
     summaries=("extras",),
     options=(
-        Option("overs", "COLUMN", "Where 3.5 is 3 overs and 5 balls. Default: by header.", many=True),
-        Option("balls_per_over", "N", "Default: 6."),
+        SheetOption("overs", "A,B", "Where 3.5 is 3 overs and 5 balls. Default: by header.", many=True),
+        SheetOption("balls_per_over", "N", "Default: 6."),
     ),
 )

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from eigenscout.core.digest import digest
 from eigenscout.core.matches import Match, Reading
-from eigenscout.sheets.cells import Floats, Mask, each_distinct
+from eigenscout.sheets.cells import Floats, Mask, Positions, each_distinct
 from eigenscout.sheets.names import fold
 from eigenscout.sports.matchtable.appearances import (
     APPEARANCES,
@@ -83,7 +83,7 @@ class _Versions:
         with np.errstate(over="ignore"):
             self._in_use = np.array(list(columns.values()), np.float32).reshape(len(columns), len(rows)).T.copy()
         who = each_distinct(identities, lambda one: zlib.crc32(one.encode()), pa.int64()).to_numpy()
-        figures = np.array([zlib.crc32(line) for line in self._in_use], np.int64) % 255 + 1
+        figures = np.array([zlib.crc32(line.data) for line in self._in_use], np.int64) % 255 + 1
         self._outline = (who & ~0xFF | figures * played).astype(">u4")  # as `corrections` reads it
         self._halves = [played & (who % 2 == half) for half in (0, 1)]
         lists, headers = rows["statistics"].combine_chunks(), rows["headers"].combine_chunks()
@@ -124,7 +124,8 @@ class _Versions:
 def _as_objects(texts: pa.Array) -> NDArray[np.object_]:
     """Rows with the same text share one string."""
     encoded = texts.dictionary_encode()
-    return np.array([*encoded.dictionary.to_pylist(), None], object)[np.asarray(encoded.indices.fill_null(-1))]
+    codes: Positions = encoded.indices.fill_null(-1).to_numpy()
+    return np.array([*encoded.dictionary.to_pylist(), None], object)[codes]
 
 
 def _has_distinct(values: NDArray[np.floating[Any]], least: int) -> bool:

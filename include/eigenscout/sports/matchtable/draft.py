@@ -1,30 +1,28 @@
 """Draft the settings of a match table from its headers and cells, for the user to check."""
 
-import json
+import heapq
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from eigenscout.core.settings import Source
 from eigenscout.errors import InputError
-from eigenscout.ingest.ledger import SourceState
-from eigenscout.ingest.sources import list_source
 from eigenscout.sheets.dates import read_dates
 from eigenscout.sheets.headers import why_no_statistic, words
 from eigenscout.sheets.keys import headed_as_names, joined
+from eigenscout.sheets.limits import LIMITS
 from eigenscout.sheets.names import NAME_HEADERS, TEAM_HEADERS
 from eigenscout.sheets.numbers import NumberReader, holds_text
 from eigenscout.sheets.reading import parse_sheet
 from eigenscout.sheets.samples import sample_column
 from eigenscout.sheets.sheet import AmbiguityError, Sheet, SheetColumn, listing
 from eigenscout.sheets.vocabulary import Vocabulary
+from eigenscout.sports.drafting import MOST_FILES_TRIED, as_toml, files_at
 from eigenscout.sports.matchtable.dating import number_in
 from eigenscout.sports.matchtable.settings import UNKNOWN_DAY, MatchTableSettings
 from eigenscout.sports.matchtable.sport import MatchTables
+from eigenscout.system.locations import display
 
 _PLAYER_IDS = ("athlete id", "person id", "gsis id", "element")
 _FULL_NAMES = ("player display name", "display name", "full name", "athlete display name")
@@ -32,28 +30,21 @@ _MATCHES = ("match id", "game id", "fixture id", "event id", "fixture", "match",
 _ROUNDS = ("week", "round", "gameweek", "gw", "matchweek", "matchday")
 _SEASONS = ("season", "year")
 _DATE = re.compile(r"((match|game|start|fixture) )?(date|datetime)( .+)?|kick ?off( time)?|game ?day|day")
-_FILES_TRIED = 20
 
 
 def draft_match_table(location: str, vocabulary: Vocabulary) -> str:
     """The TOML for a file, or for the largest fitting file of a folder or a zip."""
-    refusals = []
-    source = Source.model_validate({"path": location})
-    config = MatchTableSettings.model_validate(
-        {"models": {}, "match_table": dict.fromkeys(("player", "match", "date"), "?")}
-    )
-    sport = MatchTables(config)
-    with TemporaryDirectory() as scratch:
-        found = list_source(source, SourceState("", source.name), config, sport, Path(scratch))
-        entries = [entry for entry in (found.entries if found else ()) if entry.size <= sport.max_file_bytes]
-        for entry in sorted(entries, key=lambda entry: -entry.size)[:_FILES_TRIED]:
+    unknown = {"models": {}, "match_table": dict.fromkeys(("player", "match", "date"), "?")}
+    expected, refusals = (*NAME_HEADERS, *_MATCHES, "date"), []
+    with files_at(location, MatchTables(MatchTableSettings.model_validate(unknown))) as files:
+        readable = (file for file in files if file.size <= LIMITS.bytes)
+        for file in heapq.nlargest(MOST_FILES_TRIED, readable, key=lambda file: file.size):
             try:
-                expected = (*NAME_HEADERS, *_MATCHES, "date")
-                sheet = parse_sheet(entry.read(), entry.name, expected=expected, vocabulary=vocabulary)
+                sheet = parse_sheet(file.read(), file.name, expected=expected, vocabulary=vocabulary)
                 return "\n".join(_lines(sheet)) + "\n"
             except InputError as error:
                 refusals.append(error)
-    raise next(iter(refusals), InputError(f"{source.name} holds no table of {sport.max_file_bytes:,} bytes or less."))
+    raise next(iter(refusals), InputError(f"{display(location)} holds no table of {LIMITS.bytes:,} bytes or less."))
 
 
 def _lines(sheet: Sheet) -> Iterator[str]:
@@ -68,14 +59,14 @@ def _lines(sheet: Sheet) -> Iterator[str]:
             "For a row per player, use `eigenscout fit`. Otherwise run `eigenscout init`, and fill in [match_table]."
         )
     yield "[match_table]"
-    yield f"player = {_value([ids] if ids else names)}"
+    yield f"player = {_value(ids) if ids else _value(*names)}"
     if ids and names:
-        yield f"name = {_value(names)}"
+        yield f"name = {_value(*names)}"
     if team := sheet.find(*TEAM_HEADERS):
-        yield f"team = {_value([team])}"
-    yield f"match = {_value(match)}"
+        yield f"team = {_value(team)}"
+    yield f"match = {_value(*match)}"
     if dated:
-        yield f"date = {_value([dated])}"
+        yield f"date = {_value(dated)}"
         try:
             read_dates(sheet, dated, None)
         except AmbiguityError:
@@ -116,15 +107,15 @@ def _match_key(
 
 def _rounds(round_: SheetColumn, season: SheetColumn | None) -> Iterator[str]:
     has_years = season and any(1800 <= (number_in(text) or 0) < 2200 for text in set(season.texts))
-    by_season = f", season = {_value([season])}" if season and has_years else ""
+    by_season = f", season = {_value(season)}" if season and has_years else ""
     yield "# The file has no dates. Fill in `first`, the day of round 1."
-    yield f'rounds = {{ round = {_value([round_])}{by_season}, first = "{UNKNOWN_DAY}", days = 7 }}'
+    yield f'rounds = {{ round = {_value(round_)}{by_season}, first = "{UNKNOWN_DAY}", days = 7 }}'
 
 
 def _model(sheet: Sheet, keys: set[SheetColumn]) -> Iterator[str]:
     yield "\n[models.players]"
     if sample := sample_column(sheet):
-        yield f"sample = {_value([sample])}"
+        yield f"sample = {_value(sample)}"
     yield "min_sample = 0   # players with less are projected onto the axes of the rest"
     yield "\n# Take the # off the features that you want. A rate is { sum = ..., per = ..., scale = 90 }."
     yield "[models.players.features]"
@@ -135,11 +126,10 @@ def _model(sheet: Sheet, keys: set[SheetColumn]) -> Iterator[str]:
         with suppress(AmbiguityError):
             numbers = reader.read(column)
             if len(known := numbers.known) and np.ptp(known) and not why_no_statistic(sheet, column, numbers):
-                name = column.name if re.fullmatch(r"[A-Za-z0-9_]+", column.name) else _value([column])
-                yield f"# {name} = {{ mean = {_value([column])} }}"
+                name = column.name if re.fullmatch(r"[A-Za-z0-9_]+", column.name) else _value(column)
+                yield f"# {name} = {{ mean = {_value(column)} }}"
 
 
-def _value(columns: list[SheetColumn]) -> str:
-    """JSON's strings and lists are also TOML's."""
+def _value(*columns: SheetColumn) -> str:
     labels = [column.label for column in columns]
-    return json.dumps(labels if len(labels) > 1 else labels[0], ensure_ascii=False)
+    return as_toml(labels if len(labels) > 1 else labels[0])

@@ -24,7 +24,7 @@ from eigenscout.sports.matchtable.statistics import FileStatistics
 _PLACEHOLDER = "only zeros on another date of the same match, as when it is postponed"
 
 
-class MatchFile:
+class MatchTableFile:
     """Raises InputError for a fault that cannot be pinned on one match. A match is known here by its number."""
 
     def __init__(self, sheet: Sheet, settings: MatchTable, used: UsedColumns, fixtures: Fixtures | None) -> None:
@@ -166,8 +166,8 @@ class MatchFile:
             if self._kept[at] and (number := int(self._match[at])) not in self._faults:
                 self._faults[number] = Finding(check, describe(at))
 
-    def _leave_out(self, rows: Iterable[int], reason: str) -> None:
-        self._kept[rows := list(rows)] = False
+    def _leave_out(self, rows: list[int] | Positions, reason: str) -> None:
+        self._kept[rows] = False
         numbered = ((at, self._sheet.rows[at]) for at in rows)
         self._note(numbered, "row_left_out", f"Left out row {{}}: {reason}.")
 

@@ -12,7 +12,7 @@ from eigenscout.sheets.sheet import AmbiguityError, Sheet, listing
 from eigenscout.sports.matchtable.appearances import APPEARANCES, SCHEMA
 from eigenscout.sports.matchtable.dating import Fixtures
 from eigenscout.sports.matchtable.deriving import derive
-from eigenscout.sports.matchtable.match_file import MatchFile
+from eigenscout.sports.matchtable.match_file import MatchTableFile
 from eigenscout.sports.matchtable.settings import MatchTable, UsedColumns
 
 _SEGMENT_ROWS = 250_000  # bounds the memory that reading takes
@@ -34,7 +34,7 @@ def read_files(
             if reason := _why_skipped(sheet, settings, used):
                 passed_over[reason].append(name)
                 continue
-            file = MatchFile(sheet, settings, used, fixtures)
+            file = MatchTableFile(sheet, settings, used, fixtures)
         except InputError as error:
             check = "ambiguous" if isinstance(error, AmbiguityError) else "unreadable"
             rejections.append(Rejection(name, None, None, check, str(error).removeprefix(name).lstrip(":, ")))

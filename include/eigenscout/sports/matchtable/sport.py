@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from datetime import date
 from functools import cached_property
 from pathlib import PurePosixPath
 from typing import TYPE_CHECKING
@@ -13,7 +12,7 @@ from eigenscout.core.check import Check, between
 from eigenscout.core.digest import digest
 from eigenscout.core.files import Needs, SourceFile
 from eigenscout.core.section import suggestion
-from eigenscout.core.sport import Statistics
+from eigenscout.core.sport import Sport, Statistics
 from eigenscout.errors import InputError
 from eigenscout.sheets.limits import LIMITS
 from eigenscout.sheets.names import fold
@@ -25,8 +24,7 @@ from eigenscout.system.reading import read_bytes
 if TYPE_CHECKING:
     import pyarrow as pa
 
-    from eigenscout.core.cohort import Cohort
-    from eigenscout.core.matches import Finding, Match, Reading, RowLoader
+    from eigenscout.core.matches import Match, Reading, RowLoader
     from eigenscout.sports.matchtable.settings import MatchTableSettings
 
 _SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".xlsx", ".xlsm", ".xls", ".ods", ".parquet", ".html", ".htm")
@@ -34,8 +32,7 @@ _NOT_DATA = ("readme", "license", "licence")
 _OF_THE_MATCH = ("match_id", "date")  # validation adds these to the rows itself
 
 
-class MatchTables:
-    tables = ()
+class MatchTables(Sport):
     max_file_bytes = LIMITS.bytes
 
     def __init__(self, config: MatchTableSettings) -> None:
@@ -71,14 +68,11 @@ class MatchTables:
         return {"appearances": [named, *samples]}
 
     def choose_files(self, names: Sequence[str], source: str) -> list[str]:
-        chosen = [
-            name
-            for name in names
-            if name.casefold().removesuffix(".gz").endswith(_SUFFIXES) and _stem(name) not in _NOT_DATA
-        ]
-        if not chosen and (others := [name for name in names if _stem(name) not in _NOT_DATA]):
+        data = [name for name in names if PurePosixPath(name.casefold()).stem not in _NOT_DATA]
+        chosen = [name for name in data if name.casefold().removesuffix(".gz").endswith(_SUFFIXES)]
+        if data and not chosen:
             raise InputError(
-                f"{source} holds no table of match statistics, only files such as {others[0]}. "
+                f"{source} holds no table of match statistics, only files such as {data[0]}. "
                 "Save them as CSV, TSV, xlsx or parquet."
             )
         return chosen
@@ -92,9 +86,6 @@ class MatchTables:
         if lacking := [name for name in self._settings.match if fold(name) not in spellings]:
             raise InputError(f"The query gives no column '{lacking[0]}'. {suggestion(lacking[0], headers)}")
         return [spellings[fold(name)] for name in self._settings.match]
-
-    def match_id_of(self, file: str) -> str | None:
-        return None
 
     def read_files(self, files: Sequence[SourceFile]) -> Iterator[Reading]:
         from eigenscout.sheets.reading import parse_sheet
@@ -114,17 +105,8 @@ class MatchTables:
     def objection(self, held: Match, new: Match) -> str | None:
         return objection(held, new, id_gives_day=bool(self._settings.rounds or self._settings.matches))
 
-    def misfits(self, matches: Sequence[Match]) -> Mapping[str, Finding]:
-        return {}
-
-    def notes(self, matches: Sequence[Match], load: RowLoader) -> Mapping[str, Sequence[Finding]]:
-        return {}
-
     def place(self, table: str, rows: pa.Table, row: int) -> str:
         return f"the row of {rows['player'][row]}" if "player" in rows.column_names else ""
-
-    def credit_for(self, matches: Sequence[Match]) -> str:
-        return ""
 
     def with_derived(self, table: str, rows: pa.Table) -> pa.Table:
         """Give each statistic that a check names a column of its own."""
@@ -144,12 +126,6 @@ class MatchTables:
             rows = rows.append_column(name, pa.array(values, mask=np.isnan(values)))
         return rows
 
-    def side_inputs(self) -> dict[str, str]:
-        return {}
-
-    def cohorts(self, matches: Sequence[Match], day: date) -> dict[str, Cohort]:
-        return {}
-
     def statistics(self, matches: Sequence[Match], load: RowLoader) -> Statistics:
         from eigenscout.sports.matchtable.timeline import TableTimeline
 
@@ -162,10 +138,6 @@ class MatchTables:
     def _fixtures_file(self) -> bytes:
         assert self._settings.matches
         return read_bytes(self._settings.matches, self._storage_options, limit=LIMITS.bytes)
-
-
-def _stem(name: str) -> str:
-    return PurePosixPath(name.casefold()).stem
 
 
 def _as_sample(column: str) -> str:

@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator
 from contextlib import suppress
+from itertools import product
 
 import numpy as np
 
@@ -21,6 +22,8 @@ class FileStatistics:
     def __init__(self, sheet: Sheet, settings: MatchTable, used: UsedColumns, keys: Collection[SheetColumn]) -> None:
         optional = set(map(fold, settings.optional))
         needed = {sheet.column(name) for name in used.all if fold(name) not in optional or sheet.find(name)}
+        for unit in sheet.vocabulary.units:  # a misspelt name would leave the column that was meant unconverted
+            sheet.select([name for name in unit.chosen_headers or () if fold(name) not in optional])
         reader, columns = NumberReader(sheet, settings), dict[SheetColumn, Numbers]()
         for column in sorted(sheet.columns, key=lambda column: fold(column.name)):
             if column in needed:
@@ -42,8 +45,8 @@ class FileStatistics:
                 self.faults.setdefault(at, f"{complaint}. Correct it, or add it to `missing`")
             else:
                 self.ignored.append((at, complaint))
-        for column, numbers in columns.items():
-            if column in needed and (unit := sheet.vocabulary.unit_of(column.name)):
+        for unit, (column, numbers) in product(sheet.vocabulary.units, columns.items()):
+            if column in needed and unit.is_header(column.name):
                 for at in np.flatnonzero(unit.are_invalid(numbers.values)).tolist():
                     self.faults.setdefault(at, f"{sheet.place(column, at)}: {numbers.values[at]:g} {unit.complaint}")
 
