@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from eigenscout.core.check import UNIQUE, UNIQUE_TOGETHER, Check, Suite
 from eigenscout.pca.blocks import row_slices
-from eigenscout.validation.gate import passes
+from eigenscout.validation.gate import passes, verdicts
 
 BATCH_ROWS = 2**19  # more would take more memory, and fewer more time
 PIECE_ROWS = 2**17  # by which a batch may overrun
@@ -23,8 +23,8 @@ Subject = tuple[Suite, tuple[str, ...]]  # the columns that a check judges
 _Pieces = Iterator[tuple[Subject, pa.Array]]
 
 
-def in_failed_batches(suites: Iterable[Suite]) -> Iterator[Subject]:
-    """Every other check has passed. Each must be of a key's uniqueness, or judge a column's values one by one."""
+def failing_columns(suites: Iterable[Suite]) -> Iterator[Subject]:
+    """Those with an unexpected value. Each check must be of a key's uniqueness, or judge values one by one."""
     keys, stacks = [], defaultdict(list)
     for suite in suites:
         for check in suite.checks:
@@ -58,8 +58,11 @@ def _judge(check: Check, pieces: _Pieces) -> Iterator[Subject]:
             batch.append(piece)
             rows += len(piece[1])
         subjects, values = zip(*batch, strict=True)
-        if not all(passes("the tables", pa.table({"stack": pa.chunked_array(values)}), [check])):
-            yield from subjects
+        stack = pa.table({"stack": pa.chunked_array(values)})
+        if not all(passes("the tables", stack, [check])):
+            [verdict] = verdicts("the tables", stack, [check], may_be_null=True)
+            owners = np.repeat(np.arange(len(values)), list(map(len, values)))
+            yield from (subjects[at] for at in np.unique(owners[verdict.rows] if verdict.rows else owners))
 
 
 def _values(columns: Sequence[Subject], kind: pa.DataType) -> _Pieces:

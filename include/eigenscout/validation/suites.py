@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from eigenscout.core.check import BETWEEN, CheckResult, FailedChecksError, Gate, Suite
 from eigenscout.tables import CHECKS
 from eigenscout.validation.gate import Verdict, quote, quote_row, verdicts
-from eigenscout.validation.stacking import Subject, in_failed_batches
+from eigenscout.validation.stacking import Subject, failing_columns
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ def checks_table(results: Sequence[CheckResult]) -> pa.Table:
 
 def run_gate(gate: Gate, releases: Sequence[Sequence[Suite]]) -> list[GateReport]:
     """A report for each release's suites. Judging many releases at once costs little more than judging one."""
-    failed = set(in_failed_batches(suite for suites in releases for suite in suites if suite.built_in))
+    failed = set(failing_columns(suite for suites in releases for suite in suites if suite.built_in))
     reports = []
     for suites in releases:
         results, problems = [], []
@@ -49,7 +49,7 @@ def run_gate(gate: Gate, releases: Sequence[Sequence[Suite]]) -> list[GateReport
 
 
 def _verdicts(suite: Suite, failed: set[Subject]) -> list[Verdict]:
-    """A check whose batch failed is run again on its own table, which gives its own verdict and rows."""
+    """The checks of a column that failed in a stack are run again on its own table, to name its rows."""
     if not suite.built_in:
         return verdicts(suite.table, suite.rows, suite.checks, may_be_null=suite.may_be_null)
     again = [check for check in suite.checks if (suite, check.subjects) in failed]
