@@ -14,8 +14,6 @@ from eigenscout.models.previous_day import PreviousDay, previous_day_to_compare
 from eigenscout.models.signs import SignTracker
 from eigenscout.pca.model import Floats
 
-__all__ = ["AxesMemo", "AxisHistory", "FrozenRows", "find_axis_history"]
-
 
 class FrozenRows(Struct, frozen=True):
     """The fitted players of the day on which a model is frozen."""
