@@ -21,6 +21,7 @@ _CONTROLS = {b"b": b"\b", b"f": b"\f", b"n": b"\n", b"r": b"\r", b"t": b"\t", b"
 def copy_rows(connection: sa.Connection, statement: sa.Select[Any], take: Callable[[pa.Table], None]) -> None:
     """Hand the rows to `take` as text, a block at a time. An empty text is null."""
     compiled = statement.compile(connection, compile_kwargs={"render_postcompile": True})
+    # COPY writes t and f, and the readers expect true and false, so these columns are parsed and spelt again.
     with connection.execute(statement.limit(0)) as nothing:
         types = {
             name: pa.bool_() if code in psycopg2.extensions.BOOLEAN.values else pa.string()
@@ -67,7 +68,7 @@ def _parsed(lines: bytes, types: dict[str, pa.DataType]) -> pa.Table:
             delimiter="\t", quote_char=False, escape_char=is_escaped and "\\", newlines_in_values=is_escaped
         ),
         pyarrow.csv.ConvertOptions(
-            check_utf8=False,  # the server has
+            check_utf8=False,  # the server has done so
             column_types=types,
             null_values=[""],
             true_values=["t"],

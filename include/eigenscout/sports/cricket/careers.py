@@ -17,7 +17,7 @@ from eigenscout.core.matches import Finding, Match
 from eigenscout.sheets.names import plain_name
 
 NAME_PREFIX = "name:"  # of the id of a player who is known by name alone
-JOINED_PREFIX = "joined:"  # of a stored id that the Register gave for a name
+UNCONFIRMED = "unconfirmed:"  # before a stored id that was found from a name
 _LONGEST_ABSENCE = 5  # years
 
 
@@ -56,11 +56,11 @@ class _Career:
 def resolve_names(matches: Sequence[Match], cards: pa.Table) -> ResolvedCards:
     """Give the cards the ids under which they count. `matches` come by day."""
     stored = cards["player_id"].dictionary_encode().combine_chunks()
-    is_from_name = pc.or_(*(pc.starts_with(stored.dictionary, prefix) for prefix in (NAME_PREFIX, JOINED_PREFIX)))
+    is_from_name = pc.starts_with(stored.dictionary, UNCONFIRMED)
     if not is_from_name.true_count:
         return ResolvedCards(cards, [])
     by_name = is_from_name.take(stored.indices)
-    ids = pc.replace_substring_regex(stored.dictionary, f"^{JOINED_PREFIX}", "").take(stored.indices)
+    ids = pc.replace_substring_regex(stored.dictionary, f"^{UNCONFIRMED}", "").take(stored.indices)
     rows = np.flatnonzero(pc.is_in(ids, ids.filter(by_name).unique()))
     columns = (cards["match"], cards["player"].cast(pa.string()), cards["team"].cast(pa.string()), by_name)
     resolved: list[str] = ids.to_pylist()

@@ -6,7 +6,7 @@ import pyarrow as pa
 import pytest
 
 from eigenscout.core.matches import Match
-from eigenscout.sports.cricket.careers import resolve_names
+from eigenscout.sports.cricket.careers import UNCONFIRMED, resolve_names
 from tests.sports.cricket.balltable import layouts
 from tests.sports.cricket.balltable.layouts import COHORT, as_csv, match_list
 
@@ -95,30 +95,42 @@ def test_a_club_player_is_not_joined_to_somebody_of_another_league(site, matches
     assert f"name:{name.lower()} (club 1)" in published_runs(site)
 
 
+JOINED, UNJOINED = f"{UNCONFIRMED}7", f"{UNCONFIRMED}name:a rao"
+
+
+# Each appearance has its year, its team, the id that is stored and the id under which it counts.
 @pytest.mark.parametrize(
     "career",
     [
-        [(2010, "Lions", "joined:7", "7"), (2011, "Bears", "joined:7", "7"), (2016, "Lions", "joined:7", "7")],
+        [(2010, "Lions", JOINED, "7"), (2011, "Bears", JOINED, "7"), (2016, "Lions", JOINED, "7")],
         [
-            (2010, "Lions", "joined:7", "7"),
-            (2016, "Lions", "joined:7", "name:a rao (lions)"),
-            (2017, "Bears", "joined:7", "name:a rao (lions)"),
+            (2010, "Lions", JOINED, "7"),
+            (2016, "Lions", JOINED, "name:a rao (lions)"),
+            (2017, "Bears", JOINED, "name:a rao (lions)"),
         ],
-        [(2010, "Lions", "name:a rao", "name:a rao"), (2016, "Bears", "name:a rao", "name:a rao (bears)")],
+        [(2010, "Lions", UNJOINED, "name:a rao"), (2016, "Bears", UNJOINED, "name:a rao (bears)")],
+        [(2010, "Lions", UNJOINED, "name:a rao"), (2016, "Bears", "name:a rao", "name:a rao")],
         [
             (2010, "Lions", "7", "7"),
             (2010, "Bears", "7", "7"),
             (2020, "Owls", "7", "7"),
-            (2021, "Bears", "joined:7", "7"),
+            (2021, "Bears", JOINED, "7"),
         ],
         [
-            (2010, "Lions", "joined:7", "7"),
-            (2010, "Bears", "joined:7", "name:a rao (bears)"),
-            (2011, "Owls", "joined:7", "name:a rao (owls)"),
-            (2011, "Lions", "joined:7", "7"),
+            (2010, "Lions", JOINED, "7"),
+            (2010, "Bears", JOINED, "name:a rao (bears)"),
+            (2011, "Owls", JOINED, "name:a rao (owls)"),
+            (2011, "Lions", JOINED, "7"),
         ],
     ],
-    ids=["transfers", "long absence", "no Register", "ids are never doubted", "either namesake may have moved"],
+    ids=[
+        "transfers",
+        "long absence",
+        "no Register",
+        "a declared comeback",
+        "ids are never doubted",
+        "either namesake may have moved",
+    ],
 )
 def test_a_name_is_one_player_while_it_makes_one_career_whatever_comes_later(career):
     matches = [

@@ -1,18 +1,12 @@
 """Draft `[ball_table]` from a file, for `eigenscout init --from`."""
 
-import json
 from collections import Counter
-from collections.abc import Iterator
 from contextlib import suppress
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import numpy as np
 
 from eigenscout.errors import InputError
 from eigenscout.ingest.entries import Entry
-from eigenscout.ingest.ledger import SourceState
-from eigenscout.ingest.sources import list_source
 from eigenscout.sports.cricket.balltable.cells import Coded, parts_of
 from eigenscout.sports.cricket.balltable.leagues import IPL, are_ipl_teams
 from eigenscout.sports.cricket.balltable.opening import OpenTable, open_table
@@ -21,33 +15,25 @@ from eigenscout.sports.cricket.balltable.settings import BallTable, missing_role
 from eigenscout.sports.cricket.files import is_table
 from eigenscout.sports.cricket.settings import CricketModel, CricketSettings
 from eigenscout.sports.cricket.sport import Cricket
-from eigenscout.system.locations import StorageOptions
+from eigenscout.sports.drafting import MOST_FILES_TRIED, as_toml, files_at
 
-_MOST_FILES_TRIED = 20
+# The IPL's, and an example for any other league.
+_COHORT = {"competition": (IPL, "My League"), "format": ("T20", "T20"), "gender": ("male", "male")}
 _CRICINFO_HEADER = "p_bat"
 _ENOUGH_PLAYERS = 30  # to fit a map on
 
 
-def draft_ball_table(location: str, storage_options: StorageOptions | None = None) -> str | None:
+def draft_ball_table(location: str) -> str | None:
     """The TOML for the first table of deliveries in a file, a zip or a folder, or None if there is none."""
-    with TemporaryDirectory() as scratch:
-        config = CricketSettings.model_validate(
-            {"sources": location, "store": scratch, "models": {}, "storage_options": storage_options or {}}
-        )
-        files = list(_tables(config, Path(scratch)))
+    cricket = Cricket(CricketSettings.model_validate({"models": {}}))
+    with suppress(InputError), files_at(location, cricket) as found:
+        files = [file for file in found if is_table(file.name)][:MOST_FILES_TRIED]
         for file in files:
             with suppress(InputError):
                 if holds_deliveries((table := open_table(file, BallTable())).headers):
                     is_alone = all(one is file or one.name in {other.name for other in file.beside} for one in files)
                     return _draft(table, file, is_alone=is_alone)
     return None
-
-
-def _tables(config: CricketSettings, scratch: Path) -> Iterator[Entry]:
-    [source] = config.sources
-    with suppress(InputError):
-        if listing := list_source(source, SourceState("", source.name), config, Cricket(config), scratch):
-            yield from [entry for entry in listing.entries if is_table(entry.name)][:_MOST_FILES_TRIED]
 
 
 def _draft(table: OpenTable, file: Entry, *, is_alone: bool) -> str:
@@ -61,22 +47,16 @@ def _draft(table: OpenTable, file: Entry, *, is_alone: bool) -> str:
     overs = [parts_of(text)[0] for text in seen.get("over") or seen["ball"]]
     is_ipl = are_ipl_teams(seen.get("batting_team", ()))
     lines = ["[ball_table]"]
-    for role, known, example in (
-        ("competition", IPL, "My League"),
-        ("format", "T20", "T20"),
-        ("gender", "male", "male"),
-    ):
-        if role not in headers:
-            lines.append(
-                f'{role} = "{known}"'
-                if is_ipl
-                else f'# The table gives no {role}. Say it here:\n# {role} = "{example}"'
-            )
+    for role, (of_ipl, example) in _COHORT.items():
+        if role not in headers and is_ipl:
+            lines.append(f'{role} = "{of_ipl}"')
+        elif role not in headers:
+            lines += [f"# The table gives no {role}. Say it here:", f'# {role} = "{example}"']
     lines.append(f"first_over = {0 if 0 in overs else 1}")
     if headers.get("batter_id", "").strip() == _CRICINFO_HEADER:
         lines.append('ids = "cricinfo"  # with `register` set, these are joined to Cricsheet\'s')
     lines += ["", "# These are matched by their headers alone. Check each one.", "[ball_table.columns]"]
-    lines += [f"{role} = {json.dumps(header.strip(), ensure_ascii=False)}" for role, header in headers.items()]
+    lines += [f"{role} = {as_toml(header.strip())}" for role, header in headers.items()]
     lines += [f"# No column was found for {roles}. Add it." for roles in missing_roles(set(headers))]
     if "date" not in headers:
         lines.append(

@@ -14,7 +14,7 @@ from eigenscout.sheets.reading import read_sheet
 from eigenscout.sheets.sheet import Sheet, listing
 from eigenscout.sports.cricket.balltable.cells import label_of
 from eigenscout.sports.cricket.balltable.settings import BallTable, DeclaredPlayer
-from eigenscout.sports.cricket.careers import JOINED_PREFIX, NAME_PREFIX
+from eigenscout.sports.cricket.careers import NAME_PREFIX, UNCONFIRMED
 from eigenscout.sports.cricket.players import ID_LENGTH, NAME_COLUMNS
 from eigenscout.sports.cricket.vocabulary import VOCABULARY
 from eigenscout.system.locations import StorageOptions
@@ -32,8 +32,8 @@ class Person(NamedTuple):
 
     @property
     def stored_id(self) -> str:
-        """A join by name is marked, since the player's other matches may yet speak against it."""
-        return JOINED_PREFIX + self.id if self.source == BY_REGISTER_NAME else self.id
+        """An id from a name is marked, since the player's other matches may yet speak against it."""
+        return UNCONFIRMED + self.id if self.source in (BY_NAME, BY_REGISTER_NAME) else self.id
 
 
 class PlayerIds:
