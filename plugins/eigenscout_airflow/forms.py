@@ -27,25 +27,14 @@ def backfill_params() -> dict[str, Param]:
 
 
 def safeguards() -> dict[str, Param]:
+    descriptions = {
+        "accept_withdrawals": "Withdraw every match that an archive has lost, and admit corrections that lose rows.",
+        "change_cohort": "Let an existing model cover other matches, or go without a players table that it had.",
+        "new_store": "Start again from nothing if the store of earlier runs is gone.",
+    }
     return {
-        "accept_withdrawals": Param(
-            False,
-            type="boolean",
-            title="Accept withdrawals",
-            description="Withdraw every match that an archive has lost, and admit corrections that lose rows.",
-        ),
-        "change_cohort": Param(
-            False,
-            type="boolean",
-            title="Change cohort",
-            description="Let an existing model cover other matches, or go without a players table that it had.",
-        ),
-        "new_store": Param(
-            False,
-            type="boolean",
-            title="New store",
-            description="Start again from nothing if the store of earlier runs is gone.",
-        ),
+        name: Param(False, type="boolean", title=name.replace("_", " ").capitalize(), description=description)
+        for name, description in descriptions.items()
     }
 
 

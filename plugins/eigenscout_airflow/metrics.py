@@ -1,29 +1,27 @@
 """A store's state, as gauges in Airflow's own metrics."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 from airflow.sdk import conf
 from airflow.sdk.observability import stats
 
-if TYPE_CHECKING:
-    from eigenscout.store import Store
+from eigenscout.config import Config
 
 
-def report_metrics(store: Store, pipeline: str) -> None:
+def report_metrics(config: Config, pipeline: str) -> None:
     """The pipeline and the model are in the name and not in tags, which plain StatsD drops."""
     backends = ("statsd_on", "statsd_datadog_enabled", "otel_on")
-    if store.exists and any(conf.getboolean("metrics", backend, fallback=False) for backend in backends):
-        for name, value in _gauges(store).items():
+    if any(conf.getboolean("metrics", backend, fallback=False) for backend in backends):
+        for name, value in _gauges(config).items():
             stats.gauge(stats.normalize_name_for_stats(f"eigenscout.{pipeline}.{name}", log_warning=False), value)
 
 
-def _gauges(store: Store) -> dict[str, float]:
+def _gauges(config: Config) -> dict[str, float]:
     from eigenscout.pipeline import today
     from eigenscout.pipeline.status import status
     from eigenscout.publish.release import open_release
+    from eigenscout.store import Store
 
+    if not (store := Store(config.store, config.storage_options)).exists:
+        return {}
     state = status(store, today())
     gauges: dict[str, float] = {"matches_admitted": state.matches, "quarantined": len(state.quarantine)}
     if state.age_days is None:

@@ -17,7 +17,7 @@ def test_a_change_is_announced_once_and_so_is_a_rollback(nights):
     assert [heard(nights), heard(nights)] == [earlier, None]
     unpin(nights.store)
     nights.run()
-    assert (heard(nights), announced(nights.config())) == (latest, latest)
+    assert (heard(nights), announced(nights.config()).manifest.release_id) == (latest, latest)
 
 
 def test_a_quarantined_file_alone_is_no_news_and_the_announced_release_stays(nights, league):

@@ -1,32 +1,27 @@
 """The second half of ingest: validate a batch and enter it in the ledger."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from datetime import date
 from operator import attrgetter
-from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
+from eigenscout.core.check import CheckResult
 from eigenscout.core.digest import digest
+from eigenscout.core.settings import Settings
+from eigenscout.core.sport import Sport
 from eigenscout.core.text import shortened
 from eigenscout.ingest.arrivals import enter
 from eigenscout.ingest.guards import check_nothing_is_lost, check_withdrawals
-from eigenscout.ingest.ledger import Changes, Ledger, SeenFile, Version
+from eigenscout.ingest.ledger import Changes, Ledger, Version
 from eigenscout.ingest.pruning import settle
 from eigenscout.ingest.rule import NOT_A_CORRECTION
+from eigenscout.ingest.scan import Batch
 from eigenscout.ingest.segment_files import derive_again, outdated_segments
 from eigenscout.ingest.source_keys import sources_by_key
+from eigenscout.store import Store
 from eigenscout.validation.expectations import rules_of
-
-if TYPE_CHECKING:
-    from eigenscout.core.check import CheckResult
-    from eigenscout.core.settings import Settings
-    from eigenscout.core.sport import Sport
-    from eigenscout.ingest.scan import Batch
-    from eigenscout.store import Store
 
 
 @dataclass
@@ -128,12 +123,10 @@ class Admitter:
         if not self.accept_withdrawals:
             check_withdrawals(ledger, withdrawn)
             check_nothing_is_lost(ledger, self.lost, self.store)
-        is_losing = any(version.counts and version.match.segment in self.lost for version in ledger.versions())
-        if any(version.match.segment in self.lost for version in ledger.versions()):
-            self._drop_lost()
-            settle(ledger, self.sport)
+        if lost := [version for version in ledger.versions() if version.match.segment in self.lost]:
+            self._drop_lost(lost)
         if self.accept_withdrawals:
-            is_spent = self.is_old or is_losing or any(withdrawn.values())
+            is_spent = self.is_old or any(version.counts for version in lost) or any(withdrawn.values())
             self._accept_corrections(set() if is_spent else set(refused_before))
 
     def _accept_corrections(self, meant: Collection[Version]) -> None:
@@ -149,23 +142,23 @@ class Admitter:
                 "run with --accept-withdrawals again."
             )
 
-    def _drop_lost(self) -> None:
+    def _drop_lost(self, lost: Collection[Version]) -> None:
         for source in self.ledger.sources:
-            for version in source.versions:
-                if version.listed and version.match.segment in self.lost:  # so that a run which lists it reads it
-                    source.files[version.match.file], source.conditions = SeenFile(""), {}
-            source.versions = [version for version in source.versions if version.match.segment not in self.lost]
+            for file in {one.match.file for one in source.versions if one.listed and one.match.segment in self.lost}:
+                source.read_again(file)
+        self.ledger.drop(lost)
+        settle(self.ledger, self.sport)
 
     def _review(self) -> None:
         """Run the checks that need all the matches in use at once."""
         ledger = self.ledger
         in_use = [match for match in ledger.admitted().values() if match.id not in ledger.excluded]
-        state = digest(ledger.rules, sorted(match.digest for match in in_use))
+        in_use.sort(key=attrgetter("day", "id"))
+        state = digest(ledger.rules, [match.digest for match in in_use])
         if state != ledger.reviewed and in_use:
             from eigenscout.ingest.segments import Segments
             from eigenscout.validation.matches import check_jointly
 
-            in_use.sort(key=attrgetter("day", "id"))
             load = Segments(self.store)
             results = check_jointly(in_use, load, self.sport, self.config.expectations)
             self.checks += results
@@ -185,10 +178,10 @@ class Admitter:
             mended = {one.file for one in source.rejections()}
             mended -= {one.file for one in source.rejections() if one.match_id not in arrived}
             for name in mended & source.files.keys():
-                source.files[name], source.conditions = SeenFile(""), {}
-            source.versions = [
-                one for one in source.versions if one.usable or one.has_counted or one.match.file not in mended
-            ]
+                source.read_again(name)
+            self.ledger.drop(
+                one for one in source.versions if one.match.file in mended and not (one.usable or one.has_counted)
+            )
 
 
 def _files(versions: Collection[Version]) -> str:

@@ -1,6 +1,6 @@
 """The ledger: the versions of matches that the store holds, by source, and which of them count."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from datetime import UTC, date, datetime
 from itertools import chain
 
@@ -68,6 +68,10 @@ class SourceState(Struct):
                 by_id[version.match.id].append(version)
         return by_id
 
+    def read_again(self, file: str) -> None:
+        """Have the next run that lists this source read the file, although it has not changed."""
+        self.files[file], self.conditions = SeenFile(""), {}
+
     def rejections(self) -> Iterator[Rejection]:
         """All that it has in quarantine."""
         for seen in self.files.values():
@@ -120,6 +124,11 @@ class Ledger(Struct):
 
     def versions(self) -> Iterator[Version]:
         return chain.from_iterable(source.versions for source in self.sources)
+
+    def drop(self, versions: Iterable[Version]) -> None:
+        if dropped := set(versions):
+            for source in self.sources:
+                source.versions = [version for version in source.versions if version not in dropped]
 
     def admitted(self) -> dict[str, Match]:
         return {version.match.id: version.match for version in self.versions() if version.counts}

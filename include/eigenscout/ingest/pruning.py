@@ -10,45 +10,33 @@ from eigenscout.ingest.rule import Rule
 
 def settle(ledger: Ledger, sport: Sport) -> dict[str, list[Match]]:
     """Drop what has been replaced, and choose among the rest. Returns what has left each full archive, by its key."""
-    withdrawn = {source.key: _withdraw(source) for source in ledger.sources if source.full}
-    for source in ledger.sources:
-        _drop(source, set(_never_used(source)))
+    withdrawn = {source.key: _withdrawn(source) for source in ledger.sources if source.full}
+    ledger.drop(version for versions in withdrawn.values() for version in versions)
+    ledger.drop(version for source in ledger.sources for version in _never_used(source))
     # A match whose id has been mended must not stand in the way of the match that the old id belongs to.
-    renamed = [(source, old, new) for source in ledger.sources for old, new in _renamed(source)]
-    for source in ledger.sources:
-        _drop(source, {old for its, old, _ in renamed if its is source})
+    renamed = [(source, old, new) for source in ledger.sources for old, new in _renamed(source).items()]
+    ledger.drop(old for _, old, _ in renamed)
     Rule(ledger, sport).apply()
     if failed := [(source, old) for source, old, new in renamed if not new.usable]:
         for source, old in failed:
             source.versions.append(old)
         Rule(ledger, sport).apply()
-    lost_its_place = False
-    for source in ledger.sources:
-        replaced = set(_replaced(source))
-        lost_its_place |= any(version.counts for version in replaced)
-        _drop(source, replaced)
-    if lost_its_place:
+    ledger.drop(replaced := [version for source in ledger.sources for version in _replaced(source)])
+    if any(version.counts for version in replaced):
         Rule(ledger, sport).apply()
     for version in ledger.versions():
         version.has_counted |= version.counts
-    return withdrawn
+    return {key: [version.match for version in versions if version.usable] for key, versions in withdrawn.items()}
 
 
-def _drop(source: SourceState, versions: set[Version]) -> None:
-    if versions:
-        source.versions = [version for version in source.versions if version not in versions]
-
-
-def _withdraw(source: SourceState) -> list[Match]:
+def _withdrawn(source: SourceState) -> list[Version]:
     listed = {version.match.id for version in source.versions if version.listed}
     listed |= {one.match_id for seen in source.files.values() for one in seen.rejections if one.match_id}
-    gone = [version for version in source.versions if version.match.id not in listed]
-    _drop(source, set(gone))
-    return [version.match for version in gone if version.usable]
+    return [version for version in source.versions if version.match.id not in listed]
 
 
 def _never_used(source: SourceState) -> Iterator[Version]:
-    """Versions that never counted, once their file has been repaired, or has been removed from quarantine."""
+    """Versions that never counted, once tsuccessor file has been repaired, or has been removed from quarantine."""
     unused = [version for version in source.versions if not (version.listed or version.has_counted)]
     by_id = source.versions_of({version.match.id for version in unused})
     for old in unused:
@@ -56,16 +44,15 @@ def _never_used(source: SourceState) -> Iterator[Version]:
             yield old
 
 
-def _renamed(source: SourceState) -> Iterator[tuple[Version, Version]]:
+def _renamed(source: SourceState) -> dict[Version, Version]:
     """Each version that has left its file, with the one that gives its very play there under another id."""
     left = {(old.match.file, key): old for old in source.versions if not old.listed for key in _plays(old)}
-    found = {
+    return {
         old: new
         for new in (source.versions if left else ())
         for key in _plays(new)
         if new.listed and (old := left.get((new.match.file, key))) and old.match.id != new.match.id
     }
-    return iter(found.items())
 
 
 def _plays(version: Version) -> tuple[str, ...]:
@@ -79,17 +66,17 @@ def _replaced(source: SourceState) -> Iterator[Version]:
             if old.listed:
                 continue
             others = (new for position, new in enumerate(versions) if new.listed or position > at)
-            if heir := next((new for new in others if _replaces(new, old, source)), None):
-                heir.accepted |= old.accepted
-                if heir.figures == old.figures:
-                    heir.has_counted |= old.has_counted
-                    heir.arrived = max(heir.arrived, old.arrived)
+            if successor := next((new for new in others if _replaces(new, old, source)), None):
+                successor.accepted |= old.accepted
+                if successor.figures == old.figures:
+                    successor.has_counted |= old.has_counted
+                    successor.arrived = max(successor.arrived, old.arrived)
                 yield old
 
 
 def _replaces(new: Version, old: Version, source: SourceState) -> bool:
     if (new.match.digest, new.match.revision) == (old.match.digest, old.match.revision):
         return True
-    is_successor = new.listed and (source.full or new.match.file == old.match.file)
+    is_in_its_place = new.listed and (source.full or new.match.file == old.match.file)
     is_no_worse = (not new.match.placeholder, new.match.revision) >= (not old.match.placeholder, old.match.revision)
-    return is_successor and new.usable and is_no_worse
+    return is_in_its_place and new.usable and is_no_worse

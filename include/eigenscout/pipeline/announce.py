@@ -25,9 +25,10 @@ def announce(config: Config) -> Release | None:
     return None
 
 
-def announced(config: Config) -> str | None:
-    """The id of the release that `announce` last gave."""
-    return read_catalog(Store(config.store, config.storage_options))[0].announced
+def announced(config: Config) -> Release | None:
+    """The release that `announce` last gave."""
+    store = Store(config.store, config.storage_options)
+    return find_release(store, release_id) if (release_id := read_catalog(store)[0].announced) else None
 
 
 def _is_news(catalog: Catalog) -> bool:

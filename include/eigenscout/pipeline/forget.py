@@ -72,5 +72,4 @@ def _forget_file(ledger: Ledger, location: str, accept_withdrawals: bool) -> Non
                 f"No other file holds the matches of {name} ({len(alone):,}). "
                 "Nothing was changed. To withdraw them, add --accept-withdrawals."
             )
-    for source in ledger.sources:
-        source.versions = [version for version in source.versions if version not in gone]
+    ledger.drop(gone)

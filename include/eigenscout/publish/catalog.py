@@ -8,7 +8,6 @@ from collections import defaultdict
 from collections.abc import Collection
 from datetime import date
 
-import msgspec
 from msgspec import Struct, field
 from msgspec.structs import replace
 
@@ -93,7 +92,7 @@ class Catalog(Struct):
 
 def read_catalog(store: Store) -> tuple[Catalog, MirroredDocument[Catalog]]:
     """The catalog, brought into line with what is published. Nothing is written."""
-    pointer = stored_pointer(store)  # first, since the catalog lists a release before the pointer names it
+    pointer = store.files.read_json(POINTER, Pointer)  # first, as a release is listed before the pointer names it
     document = MirroredDocument(store.files, CATALOG, Catalog)
     catalog = document.value or Catalog()
     listed = set(catalog.releases)
@@ -109,15 +108,6 @@ def read_catalog(store: Store) -> tuple[Catalog, MirroredDocument[Catalog]]:
     if manifests and not listed and not catalog.current:
         _recover(catalog, _shown(store, manifests.values()) or manifests[catalog.by_date()[-1].release_id], None)
     return catalog, document
-
-
-def stored_pointer(store: Store) -> Pointer | None:
-    """None if it is missing or damaged."""
-    found = store.files.read(POINTER)
-    try:
-        return msgspec.json.decode(found.content, type=Pointer) if found else None
-    except (msgspec.DecodeError, UnicodeDecodeError):
-        return None
 
 
 def history_path(table: str, day: date) -> str:

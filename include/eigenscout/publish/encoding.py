@@ -24,14 +24,11 @@ def encode_release(
 ) -> Iterator[tuple[str, bytes]]:
     """Each file's name and content, one at a time. The last is `draft`, completed."""
     listed = {}
-
-    def encode(declared: Table, rows: pa.Table) -> tuple[str, bytes]:
+    for declared, rows in (*tables.items(), (CHECKS, checks_table(checks))):
         content = encode_table(declared, rows, draft.release_id, draft.as_of, draft.settings_id)
         listed[name := f"{declared.name}.parquet"] = PublishedFile(len(rows), checksum(content))
-        return name, content
-
-    for declared, rows in (*tables.items(), (CHECKS, checks_table(checks))):
-        yield encode(declared, rows)
+        yield name, content
+        del content  # before the next is made
     manifest = msgspec.structs.replace(
         draft,
         versions=_versions(),
@@ -45,25 +42,18 @@ def encode_release(
 
 def encode_table(declared: Table, rows: pa.Table, release_id: str, as_of: date, settings_id: str) -> bytes:
     """Stamped and written a slice at a time, so that a large table is never copied whole."""
-    sink, writer = io.BytesIO(), None
-    for start in range(0, max(len(rows), 1), CHUNK_ROWS):
-        stamped = declared.published(rows.slice(start, CHUNK_ROWS), release_id, as_of, settings_id)
-        writer = writer or _writer(sink, stamped.schema)
-        writer.write_table(stamped)
-    assert writer
-    writer.close()
-    return sink.getvalue()
-
-
-def _writer(sink: io.BytesIO, schema: pa.Schema) -> pq.ParquetWriter:
-    return pq.ParquetWriter(
+    sink, schema = io.BytesIO(), declared.published_schema
+    with pq.ParquetWriter(
         sink,
         schema,
         compression="snappy",
         data_page_version="1.0",  # version 2 would run-length encode booleans, which Power BI cannot read
         use_dictionary=[field.name for field in schema if field.type != pa.float64()],
         write_page_checksum=True,
-    )
+    ) as writer:
+        for start in range(0, max(len(rows), 1), CHUNK_ROWS):
+            writer.write_table(declared.published(rows.slice(start, CHUNK_ROWS), release_id, as_of, settings_id))
+    return sink.getvalue()
 
 
 @cache

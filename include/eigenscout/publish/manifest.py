@@ -48,9 +48,8 @@ def encode_manifest(manifest: Manifest) -> bytes:
 
 def read_manifest(files: Files, folder: str) -> Manifest | None:
     """None if it is missing or damaged. Those of 0.1.0 have no checksum."""
-    if found := files.read(folder + MANIFEST):
-        with suppress(msgspec.DecodeError, UnicodeDecodeError, OverflowError):
-            keys = msgspec.json.decode(found.content, type=dict[str, Any])
+    if keys := files.read_json(folder + MANIFEST, dict[str, Any]):
+        with suppress(msgspec.ValidationError, OverflowError):
             if keys.pop("checksum", None) in (None, digest(keys)):
                 return msgspec.convert(keys, Manifest)
     return None

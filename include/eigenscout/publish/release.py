@@ -12,11 +12,11 @@ from typing import TYPE_CHECKING
 import msgspec
 
 from eigenscout.errors import StoreError
-from eigenscout.publish.catalog import history_path, read_catalog, stored_pointer
+from eigenscout.publish.catalog import Pointer, history_path, read_catalog
 from eigenscout.publish.manifest import MANIFEST, Manifest, checksum, encode_manifest, read_manifest
 from eigenscout.store import Store
 from eigenscout.store.files import Files, open_files
-from eigenscout.store.store import RELEASES
+from eigenscout.store.store import POINTER, RELEASES
 from eigenscout.system.locations import StorageOptions, display
 
 if TYPE_CHECKING:
@@ -102,7 +102,8 @@ class ReleaseFiles:
 def open_release(store: Store, wanted: str | None = None) -> Release:
     """The current release, or the one that `wanted` names by id or by as-of date."""
     store.require()
-    if not wanted and (pointer := stored_pointer(store)) and (release := find_release(store, pointer.release_id)):
+    pointer = None if wanted else store.files.read_json(POINTER, Pointer)
+    if pointer and (release := find_release(store, pointer.release_id)):
         return release
     catalog = read_catalog(store)[0]
     if not (entry := catalog.find(wanted) if wanted else catalog.current):

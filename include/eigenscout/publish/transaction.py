@@ -19,6 +19,7 @@ from eigenscout.publish.history import (
     read_day,
     with_todays_columns,
 )
+from eigenscout.publish.manifest import MANIFEST
 from eigenscout.publish.release import ReleaseFiles, find_release, release_id_in, stored_files
 from eigenscout.store import Store
 from eigenscout.store.files import Versioned
@@ -57,7 +58,8 @@ class PublishTransaction:
         self.catalog.releases |= {entry.release_id: replace(entry, whole=False) for entry in releases}
         self.save()
         for entry, files in releases.items():
-            self._files.write_folder(f"{RELEASES}/{entry.release_id}", files.contents)
+            for names in (files.manifest.files, [MANIFEST]):  # a release is whole once its manifest is there
+                self._files.write({f"{RELEASES}/{entry.release_id}/{name}": files.contents[name] for name in names})
             if not (written := find_release(self._store, entry.release_id)) or written.differing_files():
                 raise TransientError(f"The release {entry.release_id} did not read back as it was written. Run again.")
             self.catalog.releases[entry.release_id] = entry

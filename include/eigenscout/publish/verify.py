@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from eigenscout.core.problem import Problem
-from eigenscout.publish.catalog import HISTORY_TABLES, Catalog, history_path, read_catalog, stored_pointer
+from eigenscout.publish.catalog import HISTORY_TABLES, Catalog, Pointer, history_path, read_catalog
 from eigenscout.publish.history import damaged_days, read_day
 from eigenscout.publish.manifest import MANIFEST
 from eigenscout.publish.release import find_release
@@ -29,7 +29,7 @@ def verify_current(store: Store, catalog: Catalog) -> Iterator[Problem]:
     """The pointer, the release that it names, and the copies of that release."""
     if not (entry := catalog.current):
         return
-    pointer = stored_pointer(store)
+    pointer = store.files.read_json(POINTER, Pointer)
     if not pointer or (pointer.release_id, pointer.as_of) != (entry.release_id, entry.as_of):
         fault = f"does not name the current release, {entry.release_id}" if pointer else _fault(store, POINTER)
         yield Problem(POINTER, fault, "A run writes it again.", True)

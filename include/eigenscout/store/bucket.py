@@ -63,11 +63,6 @@ class Bucket(Files):
         for path, content in files:
             self.write({path: content})
 
-    def write_folder(self, folder: str, files: Mapping[str, bytes]) -> None:
-        *others, last = files
-        for names in (others, [last]):
-            self.write({f"{folder}/{name}": files[name] for name in names})
-
     def swap(self, path: str, content: bytes, version: str | None) -> str:
         self._check_leases()
         return self._swap(path, content, version)

@@ -46,22 +46,17 @@ class Disk(Files):
     def write_each(self, files: Iterable[tuple[str, bytes]]) -> None:
         with self._staging_folder() as staging:
             # All are written before any is shown, so that a full disk cannot leave a mixture.
-            moves: dict[Path, str] = {}
+            targets: list[Path] = []
             for path, content in files:
-                _write_durably(prepared := staging / str(len(moves)), content)
-                moves[prepared] = path
+                _write_durably(staging / str(len(targets)), content)
+                targets.append(self._root / path)
                 del content  # before the next is made
-            self._move_in(moves)
-
-    def write_folder(self, folder: str, files: Mapping[str, bytes]) -> None:
-        with self._staging_folder() as staging:
-            (staging / "new").mkdir()
-            for name, content in files.items():
-                _write_durably(staging / "new" / name, content)
-            _flush_folder(staging / "new")
-            with suppress(FileNotFoundError):
-                (self._root / folder).rename(staging / "damaged")
-            self._move_in({staging / "new": folder})
+            for folder in (folders := {target.parent for target in targets}):
+                folder.mkdir(parents=True, exist_ok=True)
+            for number, target in enumerate(targets):
+                (staging / str(number)).replace(target)
+            for folder in folders:
+                _flush_folder(folder)
 
     def swap(self, path: str, content: bytes, version: str | None) -> str:
         # Callers hold a lock, which on a disk cannot lapse, so nothing comes between the check and the write.
@@ -103,15 +98,6 @@ class Disk(Files):
                 yield staging
             finally:
                 shutil.rmtree(staging, ignore_errors=True)
-
-    def _move_in(self, moves: Mapping[Path, str]) -> None:
-        folders = {(self._root / path).parent for path in moves.values()}
-        for folder in folders:
-            folder.mkdir(parents=True, exist_ok=True)
-        for prepared, path in moves.items():
-            prepared.replace(self._root / path)
-        for folder in folders:
-            _flush_folder(folder)
 
 
 def _version(stat: os.stat_result) -> str:

@@ -1,11 +1,15 @@
 """What the store asks of a disk or a bucket."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import AbstractContextManager
-from typing import NamedTuple, Protocol
+from contextlib import AbstractContextManager, suppress
+from typing import NamedTuple, Protocol, TypeVar
+
+import msgspec
 
 from eigenscout.errors import StoreError, TransientError
 from eigenscout.system.locations import StorageOptions, display, local_path
+
+Shape = TypeVar("Shape")
 
 LOCK_PATIENCE_SECONDS = 1800
 
@@ -36,6 +40,13 @@ class Files(Protocol):
     def read_many(self, paths: Iterable[str]) -> dict[str, bytes | None]:
         return dict(self.read_each(paths))
 
+    def read_json(self, path: str, shape: type[Shape]) -> Shape | None:
+        """None if the file is missing, or is not JSON of that shape."""
+        if found := self.read(path):
+            with suppress(msgspec.DecodeError, UnicodeError):
+                return msgspec.json.decode(found.content, type=shape)
+        return None
+
     def version(self, path: str) -> str | None: ...
 
     def walk(self, folder: str) -> Iterator[tuple[str, float]]:
@@ -51,9 +62,6 @@ class Files(Protocol):
 
     def write_each(self, files: Iterable[tuple[str, bytes]]) -> None:
         """As `write`, but in order, and without holding more than one file in memory."""
-
-    def write_folder(self, folder: str, files: Mapping[str, bytes]) -> None:
-        """Write a folder that has no readers yet. Its last file appears no sooner than the others."""
 
     def swap(self, path: str, content: bytes, version: str | None) -> str:
         """Write only if the file is still at `version` (None: absent), or raise OvertakenError."""

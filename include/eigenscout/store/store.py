@@ -3,7 +3,7 @@
 import os
 import time
 from collections.abc import Collection
-from contextlib import AbstractContextManager, suppress
+from contextlib import AbstractContextManager
 from typing import Literal
 
 import msgspec
@@ -94,10 +94,7 @@ class Store:
             self.files.delete_folder(f"{WORK}/{folder}")
 
     def _read_format(self) -> None:
-        found = None
-        if file := self.files.read(FORMAT_FILE):
-            with suppress(msgspec.DecodeError, UnicodeError):
-                found = msgspec.json.decode(file.content, type=_Format)
+        found = self.files.read_json(FORMAT_FILE, _Format)
         self.format = found.format if found else None
         self.exists = found is not None or self._is_ours()
         # Every step of an upgrade can be repeated, so a store of unknown format is put through them all.
@@ -115,8 +112,5 @@ class Store:
     def _is_ours(self) -> bool:
         copies = [path for path in self.files.listing(RECOVERY) if path.startswith(f"{RECOVERY}/ledger")]
         marks = _MARKS | dict.fromkeys(copies[-1:], _MARKS[LEDGER])
-        for path, content in self.files.read_each(marks):
-            with suppress(msgspec.DecodeError, UnicodeError):
-                if marks[path] <= msgspec.json.decode(content or b"", type=dict[str, msgspec.Raw]).keys():
-                    return True
-        return False
+        found = {path: self.files.read_json(path, dict[str, msgspec.Raw]) or {} for path in marks}
+        return any(keys <= found[path].keys() for path, keys in marks.items())

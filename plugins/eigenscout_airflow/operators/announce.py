@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 from airflow.sdk import Asset, Context
 from airflow.sdk.exceptions import AirflowSkipException
 
+from eigenscout.config import Config
 from eigenscout.errors import EigenscoutError
 from eigenscout_airflow.assets import store_asset
 from eigenscout_airflow.credentials import with_credentials
@@ -14,7 +15,6 @@ from eigenscout_airflow.metrics import report_metrics
 from eigenscout_airflow.operators.base import StoreOperator, plain_errors
 
 if TYPE_CHECKING:
-    from eigenscout.config import Config
     from eigenscout.publish.release import Release
 
 
@@ -33,11 +33,10 @@ class AnnounceOperator(StoreOperator):
     @plain_errors()
     def execute(self, context: Context) -> None:
         from eigenscout.pipeline.announce import announce
-        from eigenscout.store import Store
 
         config = with_credentials(self.config)
         try:
-            report_metrics(Store(config.store, config.storage_options), self.asset.name)
+            report_metrics(config, self.asset.name)
         except EigenscoutError as error:  # they read the ledger, whose damage must not hide a rollback
             self.log.warning("No metrics were reported. %s", error)
         if not (release := announce(config) or self._lost_claim(config, context)):
@@ -54,12 +53,9 @@ class AnnounceOperator(StoreOperator):
     def _lost_claim(self, config: Config, context: Context) -> Release | None:
         """An earlier try may have died between its claim and its success, which is when Airflow records the event."""
         from eigenscout.pipeline.announce import announced
-        from eigenscout.publish.release import find_release
-        from eigenscout.store import Store
 
         if context["ti"].try_number == 1 or not (claimed := announced(config)):
             return None
         latest = context["inlet_events"][self.asset].ascending(False).limit(1)
-        if any((event.extra or {}).get("release_id") == claimed for event in latest):
-            return None
-        return find_release(Store(config.store, config.storage_options), claimed)
+        told = [(event.extra or {}).get("release_id") for event in latest]
+        return None if claimed.manifest.release_id in told else claimed
