@@ -61,18 +61,20 @@ def outdated_segments(ledger: Ledger, sport: Sport) -> list[str]:
 
 def derive_again(ledger: Ledger, store: Store, sport: Sport, lost: Collection[str]) -> None:
     """Rewrite each outdated segment from its facts, which needs no source file, and point `ledger` at the new one."""
+    if not (outdated := outdated_segments(ledger, sport)):
+        return
+    from eigenscout.ingest.segments import pack, unpack
+
     live, derived = _by_segment(ledger), {}
-    for name in outdated_segments(ledger, sport):
+    for name in outdated:
         if name in lost or not (matches := list(live[name].values())):
             continue
-        from eigenscout.ingest.segments import pack, unpack
-
         reading = sport.rederive(Reading(matches, unpack(store, name, matches), ()))
         content = pack(reading.matches, reading.tables)
         new_name = add_segment(ledger.segments, store, content, len(matches), sport.derivation_rules)
         for old, new in zip(matches, reading.matches, strict=True):
             derived[name, old.digest] = replace(new, segment=new_name)
-    for source in ledger.sources if derived else ():
+    for source in ledger.sources:
         new_ids = {}
         for version in source.versions:
             # Versions with one digest share their rows, but not their file or revision.
