@@ -27,12 +27,13 @@ class Parsed:
 def parse(sport: Sport, entries: Sequence[Entry], meanwhile: Callable[[], object]) -> Iterator[Parsed]:
     """Yield chunks in the order of `entries`. `meanwhile` is work for this process while the pool is busy."""
     weights = [_weight(entry, sport.max_file_bytes) for entry in entries]
-    if sum(weights) <= POOL_FROM_BYTES:
+    if (total := sum(weights)) <= POOL_FROM_BYTES:
         yield from _parse_chunk(sport, entries) if entries else ()
         return
     # Chunks are alike, and each worker gets as many, so that none idles at the end.
-    workers = worker_count(ceil(sum(weights) / CHUNK_BYTES))
-    chunks = list(_chunks(entries, weights, sum(weights) / workers / ceil(sum(weights) / workers / CHUNK_BYTES)))
+    workers = worker_count(ceil(total / CHUNK_BYTES))
+    rounds = ceil(total / (workers * CHUNK_BYTES))
+    chunks = list(_chunks(entries, weights, total / (workers * rounds)))
     with process_pool(min(workers, len(chunks))) as pool:
         results = pool.map(_parse_chunk, [sport] * len(chunks), chunks)
         meanwhile()

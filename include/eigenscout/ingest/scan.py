@@ -76,11 +76,12 @@ def scan(
                 listing = list_source(source, trusted, config, sport, Path(scratch))
                 if not listing or not (difference := _difference(source, listing, known, trusted)):
                     continue
-                (new, gone), place, done = difference, source_place(source, config), 0
-                stamps = {entry.name: entry.stamp for entry in new}
+                new, gone = difference
+                place, stamps = source_place(source, config), {entry.name: entry.stamp for entry in new}
                 found = Scan(
                     key, source.name, place, rules, listing.full, listing.incremental, listing.conditions, stamps, gone
                 )
+                done = 0
                 for chunk in parse(sport, new, meanwhile):
                     if count := len(chunk.matches):
                         name = add_segment(batch.segments, store, chunk.segment, count, sport.derivation_rules)

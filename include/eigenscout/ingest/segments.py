@@ -48,10 +48,12 @@ def pack(matches: Sequence[Match], tables: Mapping[str, pa.Table]) -> bytes:
 def _as_parquet(rows: pa.Table) -> memoryview:
     # Parquet widens every integer to four bytes or more. Split into streams, the empty ones cost almost nothing.
     integers = {field.name: "BYTE_STREAM_SPLIT" for field in rows.schema if pa.types.is_integer(field.type)}
-    whole = {name for name in integers if not rows[name].null_count}  # which need no mark of presence in each row
+    # A column that is declared to have no nulls needs no mark of presence in each row.
+    required = {name for name in integers if not rows[name].null_count}
+    schema = pa.schema(field.with_nullable(field.name not in required) for field in rows.schema)
     sink = pa.BufferOutputStream()
     pq.write_table(
-        pa.table(rows.columns, schema=pa.schema(field.with_nullable(field.name not in whole) for field in rows.schema)),
+        pa.table(rows.columns, schema=schema),
         sink,
         _GROUP_ROWS,
         max_rows_per_page=_GROUP_ROWS,

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass
+from operator import attrgetter
 
 import numpy as np
 import pyarrow as pa
@@ -116,7 +117,7 @@ class _MatchRows:
     def __init__(self, matches: Sequence[Match], load: RowLoader, sport: Sport, table: str) -> None:
         self._load, self._sport, self._table, self._built_in = load, sport, table, sport.checks[table]
         by_segment: dict[str, list[Match]] = defaultdict(list)
-        for match in matches:
+        for match in sorted(matches, key=attrgetter("format", "gender")):  # as stored, so that no row is copied
             by_segment[match.segment].append(match)
         self._groups = list(by_segment.values())
 
