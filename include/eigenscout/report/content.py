@@ -16,6 +16,7 @@ from eigenscout.scouting.conditions import Condition, passes
 from eigenscout.scouting.filters import Filters, Pool
 from eigenscout.scouting.model import Model, read_models
 from eigenscout.scouting.names import Directory
+from eigenscout.scouting.players import players_of
 from eigenscout.scouting.shortlist import Shortlist
 from eigenscout.scouting.similar import disciplines
 from eigenscout.scouting.squad import Depth, review_squad, review_team
@@ -78,7 +79,7 @@ def read_report(
         raise ConfigError(f"The release has no model called '{model}'. {suggestion(model, release.manifest.models)}")
     wanted = _wanted(models, filters)
     rows = [choose_rows(one, wanted) for one in models]
-    players = [one.players_at(chosen) for one, chosen in zip(models, rows, strict=True)]
+    players = [players_of(one.table_at(chosen)) for one, chosen in zip(models, rows, strict=True)]
     pool = Pool([player for own in players for player in own])
     conditions = pool.conditions(filters)
 

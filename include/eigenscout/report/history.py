@@ -11,7 +11,6 @@ from eigenscout.core.table import SAMPLE
 from eigenscout.publish.release import Release
 from eigenscout.report.shapes import Axis, Dot, Move
 from eigenscout.scouting.model import Floats, floats
-from eigenscout.scouting.players import Player
 
 PATH_DAYS = 16
 RECENT_DAYS = 150  # match days from which they are drawn: about two seasons
@@ -28,10 +27,9 @@ def read_history(release: Release) -> dict[date, pa.Table]:
     return {table["as_of"][0].as_py(): table for table in tables}
 
 
-def paths(players: Sequence[Player], history: Mapping[date, pa.Table]) -> Floats:
+def paths(ids: pa.ChunkedArray, history: Mapping[date, pa.Table]) -> Floats:
     """(players, days, 2): PC1 and PC2, or NaN on a day when the player was not on the map."""
-    ids = pa.array([player.player_id for player in players])
-    places = np.empty((len(players), len(history), 2))
+    places = np.empty((len(ids), len(history), 2))
     for at, table in enumerate(history.values()):
         rows = table.take(pc.index_in(ids, table["player_id"]))
         places[:, at] = np.transpose([floats(rows["pc1"]), floats(rows["pc2"])])

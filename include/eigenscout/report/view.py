@@ -41,7 +41,7 @@ def view_model(
             **dots.word_fields(model, rows, players, roles),
             **dots.score_fields(model, rows, axes),
             **dots.figure_fields(model, rows, features),
-            "path": paths(players, earlier).round(decimals(axes[0].spread, 4)).tolist(),
+            "path": paths(model.table_at(rows)["player_id"], earlier).round(decimals(axes[0].spread, 4)).tolist(),
         },
     )
     counts = {
@@ -49,7 +49,7 @@ def view_model(
         "features": (len(features), len(model.statistics)),
         "retained axes": (len(axes), summary.k),
     }
-    columns = wide_columns(model, rows[:1], shortlist, features.tolist(), len(shown[0].scores))
+    columns = wide_columns(model, shortlist, features.tolist(), len(shown[0].scores))
     return ModelView(
         name=model.name,
         title=_title(model.name, summary.scope),
@@ -82,14 +82,7 @@ def _title(name: str, scope: str) -> str:
 
 def _axes(model: Model) -> list[Axis]:
     axes = [
-        Axis(
-            f"PC{one.component}",
-            one.low_label,
-            one.high_label,
-            one.ratio,
-            spread := one.eigenvalue**0.5,
-            decimals(spread, 2),
-        )
+        Axis(f"PC{one.component}", one.low_label, one.high_label, one.ratio, one.spread, decimals(one.spread, 2))
         for one in model.components[: np.clip(model.summary.k, 2, MAX_AXES)]
         if one.eigenvalue > 0
     ]

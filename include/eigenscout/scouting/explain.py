@@ -112,7 +112,7 @@ def summarize(model: Model, rows: Rows, players: Sequence[Player]) -> list[list[
     titles, pulled = [one.title for one in model.statistics], pulls(model, rows)
     is_high = model.figures.value[rows] > [one.mean for one in model.statistics]
     for component, terms in zip(model.components, pulled.transpose(1, 0, 2), strict=False):
-        scores, spread = terms.sum(axis=1), component.eigenvalue**0.5
+        scores, spread = terms.sum(axis=1), component.spread
         toward, places = terms * scores[:, None] * model.is_evidenced[rows], decimals(spread, 2)
         strongest = np.argsort(-toward, axis=1)[:, :REASONS_SHOWN].tolist()
         for at, score in enumerate(scores.tolist()):

@@ -3,8 +3,9 @@
 import csv
 import io
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -32,66 +33,66 @@ _AMOUNT = "price_amount"
 FORMULA = re.compile(r"^\s*[=+\-@]|^[\t\r]")  # text that a spreadsheet would run
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class WideColumn:
     name: str
     title: str  # for a person
     meaning: str
-    values: pa.Array
-    decimals: int | None = None
-    source: tuple[str, int | None] = ("", None)  # where the page finds it: a field of a player, and a place in that
+    decimals: int | None
+    source: tuple[str, int | None]  # where the page finds it: a field of a player, and a place in that
+    read: Callable[[Rows], pa.Array]
+
+
+Part = dict[WideColumn, pa.Array]  # one model's columns, with their values
 
 
 def wide_columns(
-    model: Model,
-    rows: Rows,
-    shortlist: Shortlist | None,
-    features: Sequence[int] | None = None,
-    axes: int | None = None,
-) -> list[WideColumn]:
-    """One model's columns for some of its players, without those that it has nothing for."""
-    players, unit = model.table.take(rows), "_".join(model.summary.sample_unit.lower().split()) or "sample"
-    meanings = {column.name: column.description for column in COMMON_TABLES["players"].columns}
-
-    def published(names: Sequence[str]) -> Iterator[WideColumn]:
-        for name in filter(model.has, names):
-            header, field = name.replace(SAMPLE, unit), name.replace(SAMPLE, "sample")
-            yield WideColumn(header, _title(header), meanings[name], players[name].combine_chunks(), 1, (field, None))
-
-    columns = list(published(SHARED))
+    model: Model, shortlist: Shortlist | None, features: Sequence[int] | None = None, axes: int | None = None
+) -> Iterator[WideColumn]:
+    """One model's columns, without those that it has nothing for."""
+    yield from _published(model, SHARED)
     if shortlist:
-        listed = [shortlist.players.get(player) for player in players["player_id"].to_pylist()]
         for at, header in enumerate(shortlist.columns):
-            cells = pa.array([(row[at] or None) if row else None for row in listed], pa.string())
-            columns.append(WideColumn(f"listed_{header}", header, "From your list.", cells, None, ("listed", at)))
+            cells = {player: row[at] or None for player, row in shortlist.players.items()}
+            read = partial(_by_id, model, cells, pa.string())
+            yield WideColumn(f"listed_{header}", header, "From your list.", None, ("listed", at), read)
         if prices := shortlist.prices:
-            amounts = pa.array(map(prices.amounts.get, players["player_id"].to_pylist()), pa.float64())
             meaning = f"Your list's {prices.column} as a number, to sort and add."
             places = 2 * any(amount % 1 for amount in prices.amounts.values())
-            columns.append(WideColumn(_AMOUNT, "Price as a number", meaning, amounts, places, (_AMOUNT, None)))
-    columns += published(OWN)
+            read = partial(_by_id, model, prices.amounts, pa.float64())
+            yield WideColumn(_AMOUNT, "Price as a number", meaning, places, (_AMOUNT, None), read)
+    yield from _published(model, OWN)
     for at, component in enumerate(model.components[: model.summary.k][:axes]):
-        scores, places = _numbers(model.scores[0][rows, at]), decimals(component.eigenvalue**0.5, 3)
-        meaning = f"The score on component {at + 1}: {component.label}."
-        columns.append(WideColumn(f"pc{at + 1}", f"PC{at + 1}", meaning, scores, places, ("scores", at)))
+        meaning, places = f"The score on component {at + 1}: {component.label}.", decimals(component.spread, 3)
+        read = partial(_numbers, model.scores[0][:, at])
+        yield WideColumn(f"pc{at + 1}", f"PC{at + 1}", meaning, places, ("scores", at), read)
     kinds = [kind for kind in _FIGURES if not np.isnan(getattr(model.figures, kind)).all()]
     for place, at in enumerate(range(len(model.statistics)) if features is None else features):
         for kind in kinds if model.is_estimated else ["raw"]:
-            values = _numbers(getattr(model.figures, kind)[rows, at])
             words = _figure_words(model.statistics[at], kind if model.is_estimated else None)
-            columns.append(WideColumn(*words, values, model.decimals[at], (kind, place)))
-    return columns
+            read = partial(_numbers, getattr(model.figures, kind)[:, at])
+            yield WideColumn(*words, model.decimals[at], (kind, place), read)
 
 
-def one_table(parts: dict[str, list[WideColumn]]) -> pa.Table:
-    """Join models on the player. With several, each one's own columns start with its name."""
-    ids = pa.concat_arrays([columns[0].values for columns in parts.values()]).unique()
+def _published(model: Model, names: Sequence[str]) -> Iterator[WideColumn]:
+    unit = "_".join(model.summary.sample_unit.lower().split()) or "sample"
+    meanings = {column.name: column.description for column in COMMON_TABLES["players"].columns}
+    for name in filter(model.has, names):
+        header, field = name.replace(SAMPLE, unit), name.replace(SAMPLE, "sample")
+        read = model.table[name].combine_chunks().take
+        yield WideColumn(header, _title(header), meanings[name], 1, (field, None), read)
+
+
+def one_table(parts: dict[str, Part]) -> pa.Table:
+    """Join models on the player, whose id comes first. With several, each one's own columns start with its name."""
+    ids = {model: next(iter(part.values())) for model, part in parts.items()}
+    every_id = pa.concat_arrays(list(ids.values())).unique()
     joined: dict[str, pa.Array] = {}
     own: list[tuple[str, pa.Array]] = []
-    for model, columns in parts.items():
-        rows = pc.index_in(ids, columns[0].values)
-        for column in columns:
-            values = column.values.take(rows)
+    for model, part in parts.items():
+        rows = pc.index_in(every_id, ids[model])
+        for column, in_own_order in part.items():
+            values = in_own_order.take(rows)
             if column.source[0] in (*SHARED, "listed", _AMOUNT):
                 joined[column.name] = pc.coalesce(joined.get(column.name, values), values)
             else:
@@ -143,5 +144,9 @@ def _title(name: str) -> str:
     return " ".join("standard error" if word == "se" else word for word in name.split("_")).capitalize()
 
 
-def _numbers(values: Floats) -> pa.Array:
-    return pa.array(values, mask=np.isnan(values))
+def _numbers(values: Floats, rows: Rows) -> pa.Array:
+    return pa.array(values[rows], from_pandas=True)  # which makes NaN null
+
+
+def _by_id(model: Model, values: Mapping[str, object], kind: pa.DataType, rows: Rows) -> pa.Array:
+    return pa.array(map(values.get, model.table["player_id"].take(rows).to_pylist()), kind)

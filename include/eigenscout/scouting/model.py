@@ -54,6 +54,11 @@ class Component(msgspec.Struct, frozen=True):
     drift: float | None
     near_tie: bool
 
+    @property
+    def spread(self) -> float:
+        """The standard deviation of the fitted players' scores."""
+        return float(self.eigenvalue**0.5)
+
 
 @dataclass(frozen=True)
 class Figures:
@@ -148,9 +153,9 @@ class Model:
         whole = np.all((raw == raw.round()) | np.isnan(raw), axis=0) & (not self.is_estimated)
         return [0 if plain else max(decimals(spread, 2), 1) for plain, spread in zip(whole, self.spreads, strict=True)]
 
-    def players_at(self, rows: Rows) -> list[Player]:
-        """`rows` are in order. A few of a million are read without the rest."""
-        return self.players if len(rows) == len(self.table) else players_of(self.table.take(rows))
+    def table_at(self, rows: Rows) -> pa.Table:
+        """`rows` are in order."""
+        return self.table if len(rows) == len(self.table) else self.table.take(rows)
 
     def has(self, column: str) -> bool:
         """Whether this column of `players` is known for anyone."""

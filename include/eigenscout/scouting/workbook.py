@@ -4,12 +4,11 @@ import io
 import re
 from collections.abc import Sequence
 
-import pyarrow as pa
 import xlsxwriter
 from xlsxwriter.worksheet import Worksheet
 
 from eigenscout.errors import InputError
-from eigenscout.scouting.export import WideColumn
+from eigenscout.scouting.export import Part, WideColumn
 
 MAX_CELLS = 5_000_000
 MAX_COLUMNS = 16_384  # Excel's own limit
@@ -19,9 +18,9 @@ _HEADER = {"bold": True, "text_wrap": True, "valign": "top", "font_color": "whit
 _TEXT_STAYS_TEXT = {"strings_to_formulas": False, "strings_to_urls": False}
 
 
-def as_workbook(parts: dict[str, list[WideColumn]], notes: Sequence[str]) -> bytes:
+def as_workbook(parts: dict[str, Part], notes: Sequence[str]) -> bytes:
     """`notes` head the key."""
-    cells = sum(len(column.values) for columns in parts.values() for column in columns)
+    cells = sum(len(values) for part in parts.values() for values in part.values())
     if cells > MAX_CELLS or max(map(len, parts.values())) > MAX_COLUMNS:
         raise InputError(
             f"A workbook is limited to {MAX_CELLS:,} cells and {MAX_COLUMNS:,} columns, and this would have "
@@ -45,16 +44,16 @@ def as_workbook(parts: dict[str, list[WideColumn]], notes: Sequence[str]) -> byt
     return buffer.getvalue()
 
 
-def _write_players(book: xlsxwriter.Workbook, sheet: Worksheet, columns: Sequence[WideColumn]) -> None:
-    cells = [column.values.to_pylist() for column in columns]
+def _write_players(book: xlsxwriter.Workbook, sheet: Worksheet, columns: Part) -> None:
+    cells = [values.to_pylist() for values in columns.values()]
     header, writers = book.add_format(_HEADER), []
     sheet.set_row(0, 48)
     for at, (column, values) in enumerate(zip(columns, cells, strict=True)):
-        is_text, is_float = pa.types.is_string(column.values.type), pa.types.is_floating(column.values.type)
-        width = min(max((len(value or "") for value in values[:1000]), default=0), 32) if is_text else 0
-        sheet.set_column(at, at, max(width + 2, 14), book.add_format({"num_format": _number_format(column)}))
+        kind = str(columns[column].type)
+        width = min(max((len(value or "") for value in values[:1000]), default=0), 32) if kind == "string" else 0
+        sheet.set_column(at, at, max(width + 2, 14), book.add_format({"num_format": _number_format(column, kind)}))
         sheet.write_string(0, at, column.title, header)
-        writers.append(sheet.write_string if is_text else sheet.write_number if is_float else sheet.write)
+        writers.append({"string": sheet.write_string, "double": sheet.write_number}.get(kind, sheet.write))
     for row, values in enumerate(zip(*cells, strict=True), 1):
         for at, (write, value) in enumerate(zip(writers, values, strict=True)):
             if value is not None:
@@ -63,11 +62,11 @@ def _write_players(book: xlsxwriter.Workbook, sheet: Worksheet, columns: Sequenc
     sheet.autofilter(0, 0, len(cells[0]), len(columns) - 1)
 
 
-def _number_format(column: WideColumn) -> str:
+def _number_format(column: WideColumn, kind: str) -> str:
     """Only the look is rounded: the cell holds the whole figure."""
-    if pa.types.is_floating(column.values.type):
+    if kind == "double":
         return f"#,##0.{'0' * (column.decimals or 0)}".rstrip(".")
-    return {"string": "@", "date32[day]": "d mmm yyyy", "int64": "#,##0"}.get(str(column.values.type), "General")
+    return {"string": "@", "date32[day]": "d mmm yyyy", "int64": "#,##0"}.get(kind, "General")
 
 
 def _sheet_names(models: Sequence[str]) -> list[str]:

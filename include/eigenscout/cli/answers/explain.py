@@ -69,6 +69,6 @@ def _cells(step: Step, model: Model) -> dict[str, str]:
         "Mean": shown(step.average, max(step.decimals, 1)),
         "Above par": shown(step.above_par, sign="+"),
     } | {
-        f"PC{component.component}": shown(pull, decimals(component.eigenvalue**0.5, 3), "+")
+        f"PC{component.component}": shown(pull, decimals(component.spread, 3), "+")
         for pull, component in zip(step.pulls, model.components, strict=False)
     }

@@ -32,7 +32,7 @@ def answer(question: Question, out: Path) -> None:
     for model in question.models:
         rows = np.array([row for player, row in model.rows.items() if player in ids], np.intp)
         best_first = rows[np.argsort(-model.column("impact")[rows], kind="stable")]
-        parts[model.name] = wide_columns(model, best_first, question.listed)
+        parts[model.name] = {column: column.read(best_first) for column in wide_columns(model, question.listed)}
 
     if suffix == ".xlsx":
         from eigenscout.scouting.workbook import as_workbook
