@@ -20,7 +20,7 @@ _FOOTNOTE = re.compile(r"[#*†©`]|(sources?|notes?|generated|exported|(last )?
 _REMARKS = re.compile(r"|notes?|comments?|remarks?", re.IGNORECASE)
 _TOTAL = r"((grand|sub)[ -]?)?totals?:?"
 _SUMMARY = (
-    r".+ (totals?|averages?|avg\.?)"  # as Excel's Subtotal writes them: "CSK Total"
+    r".+ (totals?|averages?|avg\.?)"  # as Excel's Subtotal writes them: "Ashmere Total"
     r"|(grand|sub)?-?totals?( (général|general|geral|of .*|for .*))?|(all|\d+) (players|teams)|all|team"
     r"|((team|squad|season|league|overall)[ -]?)?(sum|averages?|avg\.?|mean|median|overall)"
     r"|totale|totaal|gesamt(ergebnis|summe)?|summe|mittelwert|durchschnitt|moyenne|promedio"
