@@ -12,12 +12,14 @@ class EigenscoutPlugin(AirflowPlugin):
 
     @property
     def fastapi_apps(self) -> list[Any]:  # type: ignore[override]
-        from eigenscout_airflow.view.app import FASTAPI_APPS
+        from eigenscout_airflow.view.app import app
+        from eigenscout_airflow.view.links import PREFIX
 
-        return FASTAPI_APPS
+        return [{"name": self.name, "app": app, "url_prefix": PREFIX}]
 
     @property
     def external_views(self) -> list[Any]:  # type: ignore[override]
-        from eigenscout_airflow.view.links import EXTERNAL_VIEWS
+        from eigenscout_airflow.view.links import view_path
 
-        return EXTERNAL_VIEWS
+        in_the_bar = {"destination": "nav", "nav_top_level": True}
+        return [{"name": "Player map", "href": view_path(framed=True), "url_route": self.name, **in_the_bar}]

@@ -14,7 +14,7 @@ from eigenscout.core.progress import Progress, silent
 from eigenscout.errors import ConfigError, EigenscoutError, TooLittleDataError
 from eigenscout.pipeline.days import publish_each
 from eigenscout.pipeline.plan import RunInputs, as_of_date, plan
-from eigenscout.pipeline.validate import Admission, validate
+from eigenscout.pipeline.validate import Admission, validate_and_keep
 from eigenscout.publish.catalog import FailedRebuild, read_catalog
 from eigenscout.publish.history import damaged_days
 from eigenscout.publish.transaction import publish_transaction
@@ -55,8 +55,8 @@ def backfill(
 ) -> Backfill:
     """Give what `run` gives for each date from `start` to `end`. Pass the result's days to `check_complete`."""
     _check_range(start, end)
-    changes = validate(config, accept_withdrawals=accept_withdrawals, progress=progress)
-    inputs = RunInputs(config, change_cohort)
+    changes, saved = validate_and_keep(config, None, accept_withdrawals, progress)
+    inputs = RunInputs(config, change_cohort, saved)
     done, due = _set_aside_done(inputs, _match_days(inputs, start, end))
     results = sorted([*done, *_publish_in_pool(inputs, due, progress, "Backfilling")], key=lambda result: result.day)
     outdated = inputs.admitted.outdated(inputs.catalog, inputs.settings_id)

@@ -64,9 +64,9 @@ def validate_and_keep(
         if newer := state.newer_release():
             ledger.generation = max(ledger.generation, state.catalog.ledger_generation)
         lost = lost_segments(store, ledger.segments)
-        said = [f"{path} was {fault}, and has been restored from its copy." for path, fault in file.faults.items()]
-        must_save = follow_moves(ledger, config) or store.upgrading or bool(said or newer)
-        said += [f"{SEGMENTS}/{name} was {fault}, so the sources were read again." for name, fault in lost.items()]
+        warnings = [f"{path} was {fault}, and has been restored from its copy." for path, fault in file.faults.items()]
+        must_save = follow_moves(ledger, config) or store.upgrading or bool(warnings or newer)
+        warnings += [f"{SEGMENTS}/{name} was {fault}, so the sources were read again." for name, fault in lost.items()]
 
         batch = claim(store, staged) if staged else None
         if batch and (lost or not _is_current(batch, ledger, sport, store)):
@@ -85,16 +85,16 @@ def validate_and_keep(
                     raise _old_ledger(store, newer.release_id)
             merge_small_segments(ledger, store)
             save_ledger(ledger, file, store)
-            said += [sentence for found in batch.scans for sentence in found.skipped]
-            said += admitter.warnings + run_warnings(ledger, {*changes.added, *changes.corrected})
+            warnings += [sentence for found in batch.scans for sentence in found.skipped]
+            warnings += admitter.warnings + run_warnings(ledger, {*changes.added, *changes.corrected})
         if store.upgrading:
             store.finish_upgrade()
     check_quarantine(ledger, admitter.checks)
     standing = tuple(kept_out(ledger, ledger.excluded))
     rejected = tuple(one for one in standing if one not in before)
-    said += standing_warnings(ledger)
+    warnings += standing_warnings(ledger)
     admission = Admission(
-        **asdict(changes), kept_out=standing, rejected=rejected, warnings=tuple(said), checks=tuple(admitter.checks)
+        **asdict(changes), kept_out=standing, rejected=rejected, warnings=tuple(warnings), checks=tuple(admitter.checks)
     )
     return admission, state
 

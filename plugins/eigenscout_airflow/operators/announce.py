@@ -1,21 +1,17 @@
 """The operator that tells the rest of Airflow how the store stands."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from airflow.sdk import Asset, Context
 from airflow.sdk.exceptions import AirflowSkipException
 
 from eigenscout.config import Config
 from eigenscout.errors import EigenscoutError
+from eigenscout.publish.release import Release
 from eigenscout_airflow.assets import store_asset
 from eigenscout_airflow.credentials import with_credentials
 from eigenscout_airflow.metrics import report_metrics
 from eigenscout_airflow.operators.base import StoreOperator, plain_errors
-
-if TYPE_CHECKING:
-    from eigenscout.publish.release import Release
 
 
 class AnnounceOperator(StoreOperator):
@@ -30,7 +26,7 @@ class AnnounceOperator(StoreOperator):
         self.asset = asset
         self.add_outlets([store_asset(self.config)])
 
-    @plain_errors()
+    @plain_errors
     def execute(self, context: Context) -> None:
         from eigenscout.pipeline.announce import announce
 

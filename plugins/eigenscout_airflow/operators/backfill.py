@@ -1,18 +1,13 @@
 """The operators that spread a range of dates over mapped tasks."""
 
-from __future__ import annotations
-
 from datetime import date
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from airflow.sdk import Context
 
 from eigenscout_airflow.credentials import with_credentials
 from eigenscout_airflow.operators.base import EigenscoutOperator, StoreOperator, plain_errors, read_day, read_flag
 from eigenscout_airflow.view.links import QualityLink
-
-if TYPE_CHECKING:
-    from eigenscout_airflow.lineage import Lineage
 
 MOST_SHARES = 16  # Airflow's default limit on the running tasks of one DAG run
 
@@ -27,7 +22,7 @@ class PlanBackfillOperator(StoreOperator):
         self.start = start
         self.end = end
 
-    @plain_errors()
+    @plain_errors
     def execute(self, context: Context) -> list[list[str]]:
         from eigenscout.pipeline.backfill import match_days, split_days
 
@@ -46,7 +41,7 @@ class PublishDaysOperator(StoreOperator):
         self.days = days
         self.change_cohort = change_cohort
 
-    @plain_errors()
+    @plain_errors
     def execute(self, context: Context) -> dict[str, str]:
         from eigenscout.pipeline.backfill import publish_days
 
@@ -56,11 +51,6 @@ class PublishDaysOperator(StoreOperator):
             self.keep_checks(max(failed, key=lambda result: result.day).checks, context)
         self.log.info("%d match days, %d built anew", len(results), sum(result.built for result in results))
         return {str(result.day): result.problem for result in results if result.problem}
-
-    def get_openlineage_facets_on_complete(self, _: object) -> Lineage:
-        from eigenscout_airflow import lineage
-
-        return lineage.lineage([lineage.matches(self.config)], lineage.history_tables(self.config))
 
 
 class CheckBackfillOperator(EigenscoutOperator):
@@ -72,7 +62,7 @@ class CheckBackfillOperator(EigenscoutOperator):
         super().__init__(**kwargs)
         self.problems = problems
 
-    @plain_errors()
+    @plain_errors
     def execute(self, context: Context) -> None:
         from eigenscout.pipeline.backfill import DayResult, check_complete
 

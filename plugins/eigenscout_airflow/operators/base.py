@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Sequence
 from datetime import UTC, date, datetime
-from typing import TYPE_CHECKING, Any
+from functools import wraps
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import msgspec
 import pydantic
@@ -19,8 +19,13 @@ from eigenscout_airflow.view.links import CHECKS_KEY
 from eigenscout_airflow.wording import for_airflow
 
 if TYPE_CHECKING:
+    from airflow.providers.openlineage.extractors import OperatorLineage
+
     from eigenscout.publish.manifest import Manifest
     from eigenscout.publish.release import Release
+
+Task = TypeVar("Task", bound="EigenscoutOperator")
+Result = TypeVar("Result")
 
 
 class RetryIfTransient(RetryPolicy):
@@ -29,9 +34,8 @@ class RetryIfTransient(RetryPolicy):
     def evaluate(
         self, exception: BaseException, try_number: int, max_tries: int, context: Context | None = None
     ) -> RetryDecision:
-        decide = (
-            RetryDecision.retry if isinstance(exception, TransientError | AirflowTaskTimeout) else RetryDecision.fail
-        )
+        is_transient = isinstance(exception, TransientError | AirflowTaskTimeout)
+        decide = RetryDecision.retry if is_transient else RetryDecision.fail
         return decide(reason=str(exception) if isinstance(exception, EigenscoutError) else None)
 
 
@@ -59,13 +63,10 @@ class EigenscoutOperator(BaseOperator):
         if checks:
             context["ti"].xcom_push(CHECKS_KEY, msgspec.to_builtins(list(checks)))
 
-    @contextmanager
-    def keeping_failed_checks(self, context: Context) -> Iterator[None]:
-        try:
-            yield
-        except FailedChecksError as error:
-            self.keep_checks(error.results, context)
-            raise
+    def get_openlineage_facets_on_complete(self, _: object) -> OperatorLineage[Any, Any]:
+        from eigenscout_airflow.lineage import lineage_of
+
+        return lineage_of(self)
 
 
 class StoreOperator(EigenscoutOperator):
@@ -76,14 +77,20 @@ class StoreOperator(EigenscoutOperator):
         self.config = config
 
 
-@contextmanager
-def plain_errors() -> Iterator[None]:
+def plain_errors(execute: Callable[[Task, Context], Result]) -> Callable[[Task, Context], Result]:
     """Our errors explain themselves, so the log gets their message without the library's frames."""
-    try:
-        yield
-    except EigenscoutError as error:
-        kind = TransientError if isinstance(error, TransientError) else type(error)
-        raise kind(for_airflow(str(error))) from None
+
+    @wraps(execute)
+    def explained(task: Task, context: Context) -> Result:
+        try:
+            return execute(task, context)
+        except EigenscoutError as error:
+            if isinstance(error, FailedChecksError):
+                task.keep_checks(error.results, context)
+            kind = TransientError if isinstance(error, TransientError) else type(error)
+            raise kind(for_airflow(str(error))) from None
+
+    return explained
 
 
 def run_day(as_of: date | str | None, context: Context) -> date:

@@ -1,9 +1,7 @@
 """The operators that bring matches into the store."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from airflow.sdk import Context
 
@@ -14,9 +12,6 @@ from eigenscout_airflow.credentials import with_credentials, with_databases
 from eigenscout_airflow.operators.base import StoreOperator, plain_errors, read_flag
 from eigenscout_airflow.view.links import QUARANTINED_KEY, QualityLink, view_path
 from eigenscout_airflow.wording import for_airflow
-
-if TYPE_CHECKING:
-    from eigenscout_airflow.lineage import Lineage
 
 MOST_FILES = 20  # that a log, a note or a notifier names; the quality page has more
 _LONGEST_NOTE = 1000  # Airflow's limit
@@ -35,7 +30,7 @@ class IngestOperator(StoreOperator):
         self.new_store = new_store
         self.add_inlets([store_asset(self.config)])
 
-    @plain_errors()
+    @plain_errors
     def execute(self, context: Context) -> str:
         from eigenscout.pipeline.ingest import ingest
         from eigenscout.store import Store
@@ -46,11 +41,6 @@ class IngestOperator(StoreOperator):
         if not read_flag(self.new_store) and not Store(config.store, config.storage_options).exists:
             self._check_no_store_was_lost(context)
         return ingest(config)
-
-    def get_openlineage_facets_on_complete(self, _: object) -> Lineage:
-        from eigenscout_airflow import lineage
-
-        return lineage.lineage(lineage.sources(self.config))
 
     def _check_no_store_was_lost(self, context: Context) -> None:
         """On a temporary disk, every run would otherwise start afresh and look healthy."""
@@ -82,14 +72,13 @@ class ValidateOperator(StoreOperator):
         self.accept_withdrawals = accept_withdrawals
         self.add_inlets([store_asset(self.config)])
 
-    @plain_errors()
+    @plain_errors
     def execute(self, context: Context) -> None:
         from eigenscout.pipeline.validate import validate
 
         self.config = with_databases(self.config)
         config, accept = with_credentials(self.config), read_flag(self.accept_withdrawals)
-        with self.keeping_failed_checks(context):
-            self.changes = validate(config, self.staged, accept_withdrawals=accept)
+        self.changes = validate(config, self.staged, accept_withdrawals=accept)
         self.keep_checks(self.changes.checks, context)
         self.log.info("Matches: %s", self.changes)
         for warning in (*self.changes.warnings, *(f"In quarantine: {line}" for line in _lines(self.changes.kept_out))):
@@ -98,11 +87,6 @@ class ValidateOperator(StoreOperator):
             self.quarantined = _lines(rejected)
             context["ti"].xcom_push(QUARANTINED_KEY, [file._asdict() for file in rejected])
             _add_note(self.quarantined, context)
-
-    def get_openlineage_facets_on_complete(self, _: object) -> Lineage:
-        from eigenscout_airflow import lineage
-
-        return lineage.lineage(lineage.sources(self.config), [lineage.matches(self.config, self.checks)])
 
 
 def _check_outside_bundles(store: str) -> None:

@@ -17,7 +17,6 @@ from eigenscout_airflow.operators.base import EigenscoutOperator, plain_errors, 
 
 if TYPE_CHECKING:
     from eigenscout.models.job import FitJob
-    from eigenscout_airflow.lineage import Lineage
 
 
 class PCAOperator(EigenscoutOperator):
@@ -86,19 +85,18 @@ class PCAOperator(EigenscoutOperator):
         self.config = config
         self.validate = validate
 
-    @plain_errors()
+    @plain_errors
     def execute(self, context: Context) -> str:
         from eigenscout.pipeline.fit import fit_staged, fit_to_folder
         from eigenscout.pipeline.summary import describe_fit
 
         self._check_one_input()
         storage, day = storage_options(self.config, self.conn_id), run_day(self.as_of, context)
-        with self.keeping_failed_checks(context):
-            if self.feature_table:
-                release = fit_staged(str(self.feature_table), str(self.out), storage, as_of=day)
-            else:
-                release = fit_to_folder(self._job(storage), str(self.out), storage, as_of=day, validate=self.validate)
-                self.keep_release(release)
+        if self.feature_table:
+            release = fit_staged(str(self.feature_table), str(self.out), storage, as_of=day)
+        else:
+            release = fit_to_folder(self._job(storage), str(self.out), storage, as_of=day, validate=self.validate)
+            self.keep_release(release)
         self.log_lines(describe_fit(release))
         return release.location
 
@@ -108,14 +106,6 @@ class PCAOperator(EigenscoutOperator):
         if isinstance(rendered, str) and is_web(rendered):
             mask_url(rendered)
         return rendered
-
-    def get_openlineage_facets_on_complete(self, _: object) -> Lineage:
-        from eigenscout_airflow import lineage
-
-        if self.feature_table:
-            return lineage.lineage([lineage.dataset(str(self.feature_table))], [lineage.dataset(str(self.out))])
-        outputs = lineage.tables(str(self.out), self.manifest, self.checks)
-        return lineage.lineage([lineage.dataset(str(self.source))], outputs)
 
     @property
     def _settings(self) -> dict[str, Any]:

@@ -1,18 +1,13 @@
 """The operators on either side of the fit."""
 
-from __future__ import annotations
-
 from datetime import date
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from airflow.sdk import Context, TriggerRule
 
 from eigenscout_airflow.credentials import with_credentials
 from eigenscout_airflow.operators.base import StoreOperator, plain_errors, read_flag, run_day
 from eigenscout_airflow.view.links import RELEASE_KEY, QualityLink, ReportLink
-
-if TYPE_CHECKING:
-    from eigenscout_airflow.lineage import Lineage
 
 
 class FeaturesOperator(StoreOperator):
@@ -33,7 +28,7 @@ class FeaturesOperator(StoreOperator):
         self.as_of = as_of
         self.change_cohort = change_cohort
 
-    @plain_errors()
+    @plain_errors
     def execute(self, context: Context) -> list[dict[str, str]]:
         from eigenscout.pipeline.features import features
 
@@ -43,12 +38,6 @@ class FeaturesOperator(StoreOperator):
         context["ti"].xcom_push("release_id", staged.release_id)
         context["ti"].xcom_push("folder", staged.folder or "")
         return [{"model": task.model, "feature_table": task.source, "out": task.output} for task in staged.tasks]
-
-    def get_openlineage_facets_on_complete(self, _: object) -> Lineage:
-        from eigenscout_airflow import lineage
-
-        outputs = lineage.feature_tables(self.config) if self.wrote_tables else ()
-        return lineage.lineage([lineage.matches(self.config)], outputs)
 
 
 class PublishOperator(StoreOperator):
@@ -81,31 +70,16 @@ class PublishOperator(StoreOperator):
         self.as_of = as_of
         self.change_cohort = change_cohort
 
-    @plain_errors()
+    @plain_errors
     def execute(self, context: Context) -> str:
         from eigenscout.pipeline.publish import publish
         from eigenscout.pipeline.summary import describe_run
 
-        with self.keeping_failed_checks(context):
-            self.outcome = publish(
-                with_credentials(self.config),
-                run_day(self.as_of, context),
-                release_id=self.release_id,
-                folder=self.folder,
-                change_cohort=read_flag(self.change_cohort),
-            )
+        config, day, change = with_credentials(self.config), run_day(self.as_of, context), read_flag(self.change_cohort)
+        self.outcome = publish(config, day, release_id=self.release_id, folder=self.folder, change_cohort=change)
         release = self.outcome.release
         if self.outcome.built or self.outcome.became_current:
             self.keep_release(release)
         context["ti"].xcom_push(RELEASE_KEY, release.manifest.release_id)
         self.log_lines(describe_run(self.outcome))
         return release.location
-
-    def get_openlineage_facets_on_complete(self, _: object) -> Lineage:
-        from eigenscout_airflow import lineage
-
-        config = self.config
-        inputs = [lineage.matches(config), *lineage.feature_tables(config, self.checks), *lineage.fits(config)]
-        if self.manifest and not self.outcome.is_current:
-            return lineage.lineage(inputs, lineage.history_tables(config))
-        return lineage.lineage(inputs, lineage.current_tables(config, self.manifest, self.checks))

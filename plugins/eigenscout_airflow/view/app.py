@@ -1,7 +1,5 @@
 """The view's routes. None takes a path: a store comes from its DAG, and a release from the store's own catalog."""
 
-from typing import Any
-
 import msgspec
 from airflow.api_fastapi.core_api.security import get_user
 from fastapi import Depends, FastAPI, Request, status
@@ -10,7 +8,7 @@ from starlette.exceptions import HTTPException
 
 from eigenscout.core.check import CheckResult
 from eigenscout.errors import EigenscoutError, StoreError, TransientError
-from eigenscout_airflow.view.links import CHECKS_KEY, PREFIX, QUARANTINED_KEY, RELEASE_KEY, airflow_path, view_path
+from eigenscout_airflow.view.links import CHECKS_KEY, QUARANTINED_KEY, RELEASE_KEY, airflow_path, view_path
 from eigenscout_airflow.view.pipelines import last_finished_run, pushed
 from eigenscout_airflow.view.visit import AuthorizedVisit, Link
 from eigenscout_airflow.wording import for_airflow
@@ -26,8 +24,6 @@ SANDBOX = {"Content-Security-Policy": "sandbox allow-scripts allow-downloads all
 
 # Airflow leaves a plugin's routes open, and the dependency would not cover FastAPI's own /docs.
 app = FastAPI(openapi_url=None, dependencies=[Depends(get_user)])
-
-FASTAPI_APPS: list[dict[str, Any]] = [{"name": "eigenscout", "app": app, "url_prefix": PREFIX}]
 
 
 @app.get("/")

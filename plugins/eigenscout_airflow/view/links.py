@@ -1,8 +1,8 @@
-"""The ways into the view: the navigation entry, and the buttons on tasks."""
+"""The ways into the view: its paths, and the buttons on tasks."""
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 from urllib.parse import urlencode, urlsplit
 
 from airflow.configuration import conf
@@ -27,17 +27,6 @@ def airflow_path(path: str, **query: str | None) -> str:
 
 def view_path(page: str = "", dag: str | None = None, run: str | None = None, *, framed: bool = False) -> str:
     return airflow_path(f"{PREFIX}/{page}", dag=dag, run=run, framed="true" if framed else None)
-
-
-EXTERNAL_VIEWS: list[dict[str, Any]] = [
-    {
-        "name": "Player map",
-        "href": view_path(framed=True),
-        "destination": "nav",
-        "url_route": "eigenscout",
-        "nav_top_level": True,
-    }
-]
 
 
 class ReportLink(BaseOperatorLink):
