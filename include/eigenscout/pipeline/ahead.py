@@ -24,7 +24,8 @@ from eigenscout.system.workers import process_pool, worker_count
 if TYPE_CHECKING:
     from eigenscout.pipeline.build import StagedFits
 
-FROM_MATCHES = 500  # with fewer, the fits take less time than a process takes to start
+# With fewer, the fits take less time than a process takes to start. With more, two processes could pass 1 GB.
+STORED_MATCHES = range(500, 50_000)
 
 
 class FitsAhead(ExitStack):
@@ -46,7 +47,7 @@ class FitsAhead(ExitStack):
 
 def _is_worth_a_process(ledger: Ledger) -> bool:
     stored = sum(file.matches for file in ledger.segments.values())
-    return stored >= FROM_MATCHES and "great_expectations" not in sys.modules and worker_count(2) == 2
+    return stored in STORED_MATCHES and "great_expectations" not in sys.modules and worker_count(2) == 2
 
 
 def _fit_with(arrivals: Sequence[Match], config: Config, day: date, change_cohort: bool) -> StagedFits:
