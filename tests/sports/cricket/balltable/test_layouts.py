@@ -41,13 +41,21 @@ def test_how_a_table_is_saved_makes_no_difference(read, matches, layout, name):
     assert [one.digest for one in other.matches.values()] == [one.digest for one in plain.matches.values()]
 
 
-def test_the_tenth_delivery_stays_last_when_saved_as_a_number(read, matches):
-    rows = layouts.csv2(matches)
+def with_ten_deliveries_in_the_first_over(rows):
     end = next(at for at, row in enumerate(rows) if row["ball"] == "1.1")
     wide = rows[0] | {"runs_off_bat": 0, "extras": 1, "wides": 1, "byes": "", "legbyes": "", "noballs": ""}
     over = [wide | {"wicket_type": "", "player_dismissed": ""}] * (10 - end) + rows[:end]
-    rows = [row | {"ball": f"0.{nth}"} for nth, row in enumerate(over, start=1)] + rows[end:]
+    return [row | {"ball": f"0.{nth}"} for nth, row in enumerate(over, start=1)] + rows[end:]
+
+
+def test_the_tenth_delivery_stays_last_when_saved_as_a_number(read, matches):
+    rows = with_ten_deliveries_in_the_first_over(layouts.csv2(matches))
     assert read(saved(rows, "to_csv"), "floats.csv").rows("deliveries") == read(rows).rows("deliveries")
+
+
+def test_the_first_delivery_stays_first_when_its_row_comes_after_the_ninth(read, matches):
+    rows = with_ten_deliveries_in_the_first_over(layouts.csv2(matches))
+    assert read([*rows[1:9], rows[0], *rows[9:]]).rows("deliveries") == read(rows).rows("deliveries")
 
 
 @pytest.mark.parametrize("name", ["deliveries.csv.gz", "deliveries.parquet"])

@@ -31,8 +31,7 @@ def sort_by_play(batch: DeliveryBatch, first_over: int | None) -> None:
     ball = _balls(batch, over_role)
     # One number for the match, innings and over, to which the ball is then added.
     key = ((batch.match.astype(np.int64) * 256 + innings) << 16) + over.clip(min=0)
-    # A number loses its last 0, so that the tenth delivery, 4.10, comes as 4.1.
-    ball[1:][(ball[1:] == 1) & (ball[:-1] == 9) & (key[1:] == key[:-1])] = 10
+    ball[_tenth_deliveries(key, ball)] = 10
     key = (key << 16) + ball
     batch.values |= {"innings": innings, "over": over.clip(min=0), "ball": ball, "key": key}
     if (key[1:] < key[:-1]).any():
@@ -58,6 +57,15 @@ def _balls(batch: DeliveryBatch, over_role: str) -> Indices:
     # Where the first delivery is 4.01, the tenth is 4.1.
     width = 2 if any(len(fraction) == 2 and fraction[0] == "0" for fraction in fractions) else 1
     return Coded(column.codes, fractions).map(lambda fraction: int(fraction.ljust(width, "0")), np.int16)
+
+
+def _tenth_deliveries(over: Indices, ball: Indices) -> Indices:
+    """A number loses its last 0, so 4.10 comes as a second 4.1, after 4.9. An over's only 4.1 is just out of order."""
+    is_first = ball == 1
+    after_ninth = np.flatnonzero(is_first[1:] & (ball[:-1] == 9) & (over[1:] == over[:-1])) + 1
+    is_first[after_ninth] = False
+    tenths: Indices = after_ninth[np.isin(over[after_ninth], over[is_first])]
+    return tenths
 
 
 def refuse_continuations(batch: DeliveryBatch) -> None:
