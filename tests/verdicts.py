@@ -6,16 +6,17 @@ from dataclasses import replace
 
 import pytest
 
+from eigenscout.store.user_cache import cached
 from eigenscout.validation import gate
 
-_judge, _verdicts = gate._validate, {}
+_judge = gate._validate
 
 
 def judge_once(subject, rows, checks, detail):
-    key = hashlib.sha256(pickle.dumps((subject, rows, repr(checks), detail))).digest()
-    if key not in _verdicts:
-        _verdicts[key] = _judge(subject, rows, checks, detail)
-    return [replace(verdict, check=check) for verdict, check in zip(_verdicts[key], checks, strict=True)]
+    """The verdicts are kept in the test session's cache folder, which its subprocesses share."""
+    key = hashlib.sha256(pickle.dumps((subject, rows, repr(checks), detail))).hexdigest()
+    verdicts = pickle.loads(cached(key, (), lambda: pickle.dumps(_judge(subject, rows, checks, detail))))
+    return [replace(verdict, check=check) for verdict, check in zip(verdicts, checks, strict=True)]
 
 
 @pytest.fixture(autouse=True)

@@ -11,7 +11,7 @@ from tests.site import corrected, day_of, first
 
 # One process imports all that a run needs, which takes seconds, and then forks the eight.
 RACE = """
-import json, os, sys
+import gc, json, os, sys
 from datetime import date
 from pathlib import Path
 import s3fs
@@ -23,8 +23,10 @@ from tests.publish.conftest import ONE_MODEL
 from tests.site import Site
 from tests.verdicts import judge_once
 
+gate.load_great_expectations()
 gate._validate = judge_once
 Site(Path(sys.argv[1], "warm-up")).run(sources=[Path(sys.argv[1], "league.zip")], models=ONE_MODEL)
+gc.freeze()  # or each child copies the whole heap as it collects
 for source, *days in json.loads(sys.argv[3]):
     if not os.fork():
         config = Site(Path(sys.argv[1]), sys.argv[2]).config(sources=[source], models=ONE_MODEL)

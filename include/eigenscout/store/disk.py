@@ -81,7 +81,7 @@ class Disk(Files):
         lock = filelock.FileLock(self._root / path)
         with translate_io_errors("lock", self.root, StoreError):
             try:
-                lock.acquire(timeout=LOCK_PATIENCE_SECONDS, poll_interval=0.01)
+                lock.acquire(timeout=LOCK_PATIENCE_SECONDS)
             except filelock.Timeout:
                 raise TransientError(f"Another run still holds {self.root}/{path}. Run again later.") from None
         try:
