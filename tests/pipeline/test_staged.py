@@ -7,7 +7,7 @@ import pytest
 
 from eigenscout import pipeline
 from eigenscout.core.check import FailedChecksError
-from eigenscout.errors import EigenscoutError
+from eigenscout.errors import ConfigError, EigenscoutError
 from eigenscout.pipeline.features import features
 from eigenscout.pipeline.fit import fit_staged
 from eigenscout.pipeline.publish import publish
@@ -63,6 +63,17 @@ def test_a_damaged_one_fails_the_task(admitted, file):
     with pytest.raises(EigenscoutError, match="damaged"):
         finish()
     assert admitted.files() == {}
+
+
+@pytest.mark.parametrize("folder", ["{site}/drop", "../drop", "private/segments", "private/work/../../../drop"])
+def test_a_folder_that_no_task_made_is_refused_and_not_deleted(admitted, folder):
+    own, folder = admitted.put("mine.json", b"{}"), folder.format(site=admitted.folder)
+    with pytest.raises(ConfigError, match="not a task's work folder"):
+        publish(admitted.config(), pipeline.today(), folder=folder)
+    with pytest.raises(ConfigError, match="not a task's work folder"):
+        validate(admitted.config(), folder)
+    assert own.exists()
+    assert admitted.files("private/segments")
 
 
 def test_publish_runs_the_feature_gate_and_says_what_was_checked(admitted):

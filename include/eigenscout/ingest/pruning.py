@@ -36,7 +36,7 @@ def _withdrawn(source: SourceState) -> list[Version]:
 
 
 def _never_used(source: SourceState) -> Iterator[Version]:
-    """Versions that never counted, once tsuccessor file has been repaired, or has been removed from quarantine."""
+    """Versions that never counted, once their file has been repaired, or has been removed from quarantine."""
     unused = [version for version in source.versions if not (version.listed or version.has_counted)]
     by_id = source.versions_of({version.match.id for version in unused})
     for old in unused:

@@ -16,6 +16,7 @@ from eigenscout.pipeline.days import publish_each
 from eigenscout.pipeline.plan import RunInputs
 from eigenscout.pipeline.state import StoreState
 from eigenscout.publish.manifest import MANIFEST
+from eigenscout.store.store import check_work_folder
 from eigenscout.system.locations import display
 
 if TYPE_CHECKING:
@@ -63,6 +64,7 @@ def _read_staged(inputs: RunInputs, release_id: str, folder: str) -> StagedFits 
     from eigenscout.pipeline.build import StagedFits
     from eigenscout.pipeline.fit import read_fit, read_staged_job
 
+    check_work_folder(folder)
     store, options, names = inputs.store, inputs.config.storage_options, list(inputs.config.models)
     store.require()
     found = store.files.listing(folder)

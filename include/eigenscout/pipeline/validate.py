@@ -21,7 +21,7 @@ from eigenscout.ingest.staging import check_visible, claim
 from eigenscout.ingest.warnings import run_warnings, standing_warnings
 from eigenscout.pipeline.state import StoreState
 from eigenscout.sports.registry import sport_of
-from eigenscout.store.store import LEDGER, SEGMENTS, Store
+from eigenscout.store.store import LEDGER, SEGMENTS, Store, check_work_folder
 from eigenscout.validation.expectations import check_tables_exist
 from eigenscout.validation.gate import load_great_expectations
 
@@ -56,6 +56,7 @@ def validate_and_keep(
     store, sport = Store(config.store, config.storage_options), sport_of(config)
     check_tables_exist(config.expectations, sport)
     if staged:
+        check_work_folder(staged)
         check_visible(store, staged)
     with store.lock("ingest"):
         state = StoreState(store)

@@ -1,6 +1,7 @@
 """The store: its layout and its format number."""
 
 import os
+import re
 import time
 from collections.abc import Collection
 from contextlib import AbstractContextManager
@@ -8,7 +9,7 @@ from typing import Literal
 
 import msgspec
 
-from eigenscout.errors import StoreError
+from eigenscout.errors import ConfigError, StoreError
 from eigenscout.store.files import open_files
 from eigenscout.store.mirrored import RECOVERY
 from eigenscout.system.locations import StorageOptions, display
@@ -39,6 +40,12 @@ class _Format(msgspec.Struct, omit_defaults=True):
 
 # Files by which a store that has lost its format file is known, with keys that nobody else's file would have.
 _MARKS = {POINTER: {"release_id", "as_of"}, LEDGER: {"generation", "sources", "segments"}}
+
+
+def check_work_folder(folder: str) -> None:
+    """A task deletes the folder that it is handed, so it takes none but those that `new_work_folder` names."""
+    if not re.fullmatch(f"{WORK}/[0-9a-f]+", folder):
+        raise ConfigError(f"'{display(folder)}' is not a task's work folder. Pass on what the task before returned.")
 
 
 class Store:
