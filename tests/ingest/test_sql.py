@@ -180,7 +180,7 @@ def test_every_type_comes_as_postgresql_writes_it_in_text(postgres, monkeypatch,
     cells += ["$$\\N$$", "$$\\.$$", "'t'", "NULL", "true", "false", "NULL::bool", "7::smallint", "9007199254740993"]
     cells += ["4.10", "4.1::real", "'NaN'::float8", "1e-7::float8", "date '2024-04-03'", "timestamp '2024-04-03 19:30'"]
     cells += ["timestamptz '2024-04-03 19:30+05:30'", "interval '90 minutes'", "time '19:30'", "md5('a')::uuid"]
-    cells += ["""'{"a": "b\\n"}'::jsonb""", "ARRAY['a b', NULL]", "'ab'::bytea", "3::money"]
+    cells += ["""'{"a": "b\\n"}'::jsonb""", "ARRAY['a b', NULL]", "'ab'::bytea", "3::money", "repeat('x', 3000000)"]
     query = f"SELECT {', '.join(f'{cell} AS c{at}' for at, cell in enumerate(cells))} FROM generate_series(1, 3)"
     as_text = f"SELECT {', '.join(f'({cell})::text' for cell in cells)}"
     with closing(psycopg2.connect(postgres)) as connection, connection.cursor() as cursor:

@@ -63,7 +63,7 @@ def _parsed(lines: bytes, types: dict[str, pa.DataType]) -> pa.Table:
         lines = re.sub(rb"\\(.)", lambda escape: b"\\" + _CONTROLS.get(escape[1], escape[1]), lines)
     rows = pyarrow.csv.read_csv(
         pa.BufferReader(lines),
-        pyarrow.csv.ReadOptions(use_threads=False, column_names=list(types)),
+        pyarrow.csv.ReadOptions(use_threads=False, block_size=len(lines), column_names=list(types)),
         pyarrow.csv.ParseOptions(
             delimiter="\t", quote_char=False, escape_char=is_escaped and "\\", newlines_in_values=is_escaped
         ),
