@@ -56,7 +56,7 @@ def run_command() -> None:
 def main() -> None:
     """The process is ours alone, so it can be tuned."""
     # The work makes many objects and few cycles, so the collector's default pace only wastes time.
-    gc.set_threshold(200_000)
+    gc.set_threshold(1_000_000)
     # Arrow's own allocator hoards what numpy could reuse, which costs a rebuild 150 MB.
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     try:
