@@ -4,6 +4,8 @@ import pytest
 
 from eigenscout.errors import TooLittleDataError
 from eigenscout.pipeline import ahead, build
+from eigenscout.sports.cricket import scoring
+from eigenscout.sports.cricket.sport import Cricket
 from tests.site import broken, corrected, first, release_id
 
 
@@ -45,3 +47,19 @@ def test_an_error_in_the_second_process_is_reported_by_the_first(site, league, f
     with pytest.raises(TooLittleDataError, match="min_balls"):
         site.run(first(league, 31), models={"batting": {"min_balls": 100_000}})
     assert fitted_here
+
+
+def test_rows_scored_by_an_earlier_version_are_not_fitted(site, league, monkeypatch, rebuild):
+    with monkeypatch.context() as earlier:
+        earlier.setattr(scoring, "BOWLER_WICKETS", frozenset({"bowled"}))
+        earlier.setattr(Cricket, "derivation_rules", "only bowled")
+        site.run(first(league, 30))
+    # The process reads the ledger before it is saved again, as it does while Great Expectations is imported.
+    start = ahead.FitsAhead.start
+    monkeypatch.setattr(ahead, "_is_worth_a_process", lambda _: True)
+    monkeypatch.setattr(ahead.FitsAhead, "start", lambda self, *given: (start(self, *given), self.result()))
+    matches = first(league, 31)
+    *_, new = matches
+    site.run(sources=[site.put(f"{new}.json", matches[new])], republish=False)
+    monkeypatch.undo()
+    assert site.figures() == rebuild(matches).figures()

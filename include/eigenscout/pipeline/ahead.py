@@ -17,8 +17,10 @@ from eigenscout.config import Config
 from eigenscout.core.matches import Match
 from eigenscout.ingest.ledger import Ledger
 from eigenscout.ingest.scan import Batch
+from eigenscout.ingest.segment_files import outdated_segments
 from eigenscout.pipeline.admitted import AdmittedMatches
 from eigenscout.pipeline.plan import RunInputs, plan
+from eigenscout.sports.registry import sport_of
 from eigenscout.system.workers import process_pool, worker_count
 
 if TYPE_CHECKING:
@@ -31,14 +33,15 @@ STORED_MATCHES = range(500, 50_000)
 class FitsAhead(ExitStack):
     def __init__(self, config: Config, day: date, change_cohort: bool) -> None:
         super().__init__()
-        self._run = config, day, change_cohort
+        self._config, self._day, self._change_cohort = config, day, change_cohort
         self._fits: Future[StagedFits] | None = None
 
     def start(self, ledger: Ledger, batch: Batch) -> None:
         arrivals = [match for scan in batch.scans for match in scan.matches]
-        if arrivals and _is_worth_a_process(ledger):
+        # Admission derives outdated rows again, which changes figures and leaves the matches' digests as they were.
+        if arrivals and _is_worth_a_process(ledger) and not outdated_segments(ledger, sport_of(self._config)):
             pool = self.enter_context(process_pool(1))
-            self._fits = pool.submit(_fit_with, arrivals, *self._run)
+            self._fits = pool.submit(_fit_with, arrivals, self._config, self._day, self._change_cohort)
 
     def result(self) -> StagedFits | None:
         """None after any error. If it is a real one, the run meets it again and reports it."""
