@@ -1,6 +1,8 @@
 import multiprocessing
 import os
 import signal
+import subprocess
+import sys
 
 import pytest
 from threadpoolctl import ThreadpoolController
@@ -28,6 +30,22 @@ def test_overlapping_thread_pools_leave_blas_as_they_found_it():
 def test_a_worker_that_is_killed_gives_a_message():
     with pytest.raises(TransientError, match="ran out of memory"), workers.process_pool(1) as pool:
         pool.submit(signal.raise_signal, signal.SIGKILL).result()
+
+
+@pytest.mark.parametrize("ending", ["pass", "sys.exit()"])
+def test_a_worker_that_holds_a_lock_ends_without_a_warning(ending):
+    script = f"""
+import multiprocessing, sys
+from eigenscout.system.workers import process_pool
+
+def keep_a_lock():  # as the progress bars of Great Expectations do, even when they are hidden
+    sys.kept = multiprocessing.RLock()
+
+with process_pool(1) as pool:
+    pool.submit(keep_a_lock).result()
+    {ending}
+"""
+    assert not subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stderr
 
 
 def _worker_of_a_daemon(answers):

@@ -89,6 +89,10 @@ def _native_pools() -> Any:
 def _start_worker(parent: int) -> None:
     # Decoding makes millions of short-lived objects and no cycles. At its usual pace the collector adds a tenth.
     gc.set_threshold(100_000)
+    # A worker starts no process. But under any other method a lock, such as the one that Great Expectations' progress
+    # bars make, is a named semaphore, which would be reported as leaked when the worker is killed.
+    if os.name == "posix":
+        multiprocessing.set_start_method("fork", force=True)
     threading.Thread(target=_exit_with, args=(parent,), daemon=True).start()
 
 
