@@ -1,6 +1,7 @@
 """Zips, folders and files as people really keep them."""
 
 import json
+import os
 import zipfile
 
 import pytest
@@ -8,7 +9,7 @@ import pytest
 from eigenscout.errors import ConfigError, InputError
 from eigenscout.ingest import entries, parsing, sources
 from eigenscout.simulation import write_folder, write_zip
-from tests.site import first, release_id
+from tests.site import corrected, first, release_id
 from tests.sports.cricket.balltable import layouts
 
 
@@ -51,6 +52,20 @@ def test_an_archive_is_listed_again_only_once_it_has_been_touched(site, matches,
     assert not site.run(matches).changes
     assert site.files("private") == before
     assert len(site.run(first(league, 16)).changes.added) == 1
+
+
+def test_an_archive_that_keeps_its_size_and_its_time_is_still_read_again(site, matches):
+    def save(versions):
+        with zipfile.ZipFile(site.archive, "w") as archive:  # stored, so that swapping two names changes no size
+            for key, match in versions.items():
+                archive.writestr(f"{key}.json", json.dumps(match))
+        os.utime(site.archive, (0, 0))
+        return site.archive.stat().st_size
+
+    size, (*_, last) = save(matches), matches
+    site.run()
+    assert save(matches | {last: corrected(matches[last])}) == size
+    assert list(site.run().changes.corrected) == [last]
 
 
 def test_single_files(site, matches, clean):
