@@ -79,7 +79,7 @@ def read_report(
         raise ConfigError(f"The release has no model called '{model}'. {suggestion(model, release.manifest.models)}")
     wanted = _wanted(models, filters)
     rows = [choose_rows(one, wanted) for one in models]
-    players = [players_of(one.table_at(chosen)) for one, chosen in zip(models, rows, strict=True)]
+    players = [players_of(one.table.take(chosen)) for one, chosen in zip(models, rows, strict=True)]
     pool = Pool([player for own in players for player in own])
     conditions = pool.conditions(filters)
 

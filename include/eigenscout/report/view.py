@@ -41,7 +41,7 @@ def view_model(
             **dots.word_fields(model, rows, players, roles),
             **dots.score_fields(model, rows, axes),
             **dots.figure_fields(model, rows, features),
-            "path": paths(model.table_at(rows)["player_id"], earlier).round(decimals(axes[0].spread, 4)).tolist(),
+            "path": paths(model.table["player_id"].take(rows), earlier).round(decimals(axes[0].spread, 4)).tolist(),
         },
     )
     counts = {

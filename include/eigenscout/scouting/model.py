@@ -10,6 +10,7 @@ from typing import Any
 import msgspec
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from eigenscout.core.section import suggestion
@@ -153,10 +154,6 @@ class Model:
         whole = np.all((raw == raw.round()) | np.isnan(raw), axis=0) & (not self.is_estimated)
         return [0 if plain else max(decimals(spread, 2), 1) for plain, spread in zip(whole, self.spreads, strict=True)]
 
-    def table_at(self, rows: Rows) -> pa.Table:
-        """`rows` are in order."""
-        return self.table if len(rows) == len(self.table) else self.table.take(rows)
-
     def has(self, column: str) -> bool:
         """Whether this column of `players` is known for anyone."""
         return column in self.table.column_names and self.table[column].null_count < len(self.table)
@@ -166,13 +163,7 @@ class Model:
         return floats(self.table[name]) if self.has(name) else np.full(len(self.table), np.nan)
 
     def own_rows(self, table: pa.Table) -> pa.Table:
-        """Each model's rows stand together."""
-        start = 0
-        for run in table["model"].value_counts().to_pylist():
-            if run["values"] == self.name:
-                return table.slice(start, run["counts"])
-            start += run["counts"]
-        return table.slice(0, 0)
+        return table.filter(pc.equal(table["model"], self.name))
 
     def _matrices(self, table: str, columns: Sequence[str], width: int) -> list[Floats]:
         """A batch at a time, and an empty column without memory of its own: a table may have 20 million rows."""
@@ -200,9 +191,8 @@ def read_models(release: Release) -> list[Model]:
 
 
 def floats(column: pa.Array | pa.ChunkedArray) -> Floats:
-    """Null becomes NaN. `to_numpy` would import pandas, which is a quarter of the time of most questions."""
-    numbers = pa.chunked_array(column.cast(pa.float64(), safe=False)).combine_chunks()
-    return np.asarray(pa.RecordBatch.from_arrays([numbers], ["numbers"]).to_tensor(null_to_nan=True))[:, 0]
+    """Null becomes NaN."""
+    return np.asarray(column, np.float64)
 
 
 def optional(value: float) -> float | None:

@@ -2,12 +2,12 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from itertools import islice
 
 import numpy as np
 
 from eigenscout.core.section import suggestion
 from eigenscout.errors import InputError
+from eigenscout.models.neighbours import nearest
 from eigenscout.publish.release import Release
 from eigenscout.scouting.conditions import Condition
 from eigenscout.scouting.filters import Filters, Pool
@@ -102,18 +102,17 @@ def most_like(target: Player, models: Sequence[Model], conditions: Sequence[Cond
     )
     entries = [[model.players[model.rows[player]] for model in models] for player in ids]
     at = ids.index(target.player_id)
-    distances = np.linalg.norm(scores - scores[at], axis=1)
-    others = (row for row in np.argsort(distances, kind="stable").tolist() if row != at)
+    found = nearest(scores, [_is_offered(entry, conditions) for entry in entries], count, of=[at])
 
     line = sum(map(likeness_line, models))
     likenesses = []
-    for row in islice((row for row in others if _is_offered(entries[row], conditions)), count):
+    for row, distance in zip(found.neighbour.tolist(), found.distance.tolist(), strict=True):
         traits = [_traits(model, own[row], own[at]) for model, own in zip(models, rows, strict=True)]
         agree, differ = (tuple(trait for pair in traits for trait in pair[side]) for side in (0, 1))
         chance = chance_alike(scores[row] - scores[at], errors[row] ** 2 + errors[at] ** 2, line)
         verdict = None if chance is None else next(words for words, least in VERDICTS if chance >= least)
         first, *also = entries[row]
-        likenesses.append(Likeness(first, float(distances[row]), agree, differ, chance, verdict, tuple(also)))
+        likenesses.append(Likeness(first, distance, agree, differ, chance, verdict, tuple(also)))
     return likenesses
 
 
