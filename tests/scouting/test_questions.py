@@ -219,7 +219,7 @@ def test_an_export_that_would_be_wrong_is_refused(small, out, message):
 
 def test_a_release_of_0_1_0_answers_what_it_can():
     [(player, team)] = duckdb.sql(f"select player_id, team from '{OLD_RELEASE}/players.parquet' limit 1").fetchall()
-    with pytest.raises(InputError, match=r"no 'impact'.*--by"):
+    with pytest.raises(InputError, match=r"no 'impact'.*--by. Choose from: average, strike_rate"):
         run("rank", OLD_RELEASE)
     [(best,)] = duckdb.sql(
         f"select max(value) from '{OLD_RELEASE}/features.parquet' join '{OLD_RELEASE}/players.parquet' "

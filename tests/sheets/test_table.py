@@ -202,8 +202,9 @@ def test_refusals(table_of, text, error, message):
         table_of(text)
 
 
-def test_years_may_head_the_statistics(table_of):
-    assert names(table_of("Player,2023,2024,2025\nA,1,5,2\nB,4,2,2\n")) == ["2023", "2024", "2025"]
+@pytest.mark.parametrize("header", ["2023,2024,2025", "2023.0,2024.0,2025.0", "-2,-1,0"])
+def test_consecutive_numbers_may_head_the_statistics(table_of, header):
+    assert names(table_of(f"Player,{header}\nA,1,5,2\nB,4,2,2\n")) == header.split(",")
 
 
 def test_the_order_of_rows_changes_no_bit(table_of):

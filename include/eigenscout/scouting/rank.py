@@ -88,9 +88,9 @@ def rank(
         rankings.append(Ranking(model.name, measure, placings))
     if not rankings:
         names = list(dict.fromkeys(one.name for model in models for one in measures(model)))
-        raise InputError(
-            f"There is no '{by}' to rank these players by. Name a feature with --by. {suggestion(by, names)}"
-        )
+        # The default is no misspelling.
+        advice = f"Choose from: {', '.join(names)}." if by == "impact" else suggestion(by, names)
+        raise InputError(f"There is no '{by}' to rank these players by. Name a feature with --by. {advice}")
     return rankings
 
 

@@ -119,7 +119,8 @@ def _no_statistics(sheet: Sheet, left_out: Mapping[SheetColumn, str]) -> InputEr
 
 def _refuse_numbers_as_header(sheet: Sheet, header: list[str]) -> None:
     """Consecutive numbers are headers, as years are, and as pandas' 0, 1, 2 are."""
-    are_consecutive = all(map(str.isdecimal, header)) and set(np.diff(list(map(int, header)))) in ({1}, {-1})
+    are_whole = all(re.fullmatch(r"-?\d+(\.0)?", name) for name in header)
+    are_consecutive = are_whole and set(np.diff(list(map(float, header)))) in ({1}, {-1})
     if shapes_of(pa.array(header)).are_numeric and not are_consecutive:
         raise InputError(
             f"{sheet.name} seems to have no header: its statistics would be called {listing(header)}. "
