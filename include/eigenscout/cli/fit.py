@@ -1,13 +1,14 @@
 """`eigenscout fit`: from a sheet with a row per player to the tables and the report."""
 
-import inspect
 import re
 from collections import defaultdict
+from inspect import Parameter
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from eigenscout.cli.options import with_shared_options
 from eigenscout.cli.output import say_line
 from eigenscout.core.text import shortened
 from eigenscout.errors import ConfigError
@@ -37,13 +38,25 @@ _OPTIONS = (
 )
 
 
+def _flag(key: str) -> str:
+    return "--" + key.replace("_", "-")
+
+
+def _as_parameter(option: SheetOption) -> Parameter:
+    """Its value stays text, which the config then checks."""
+    kind = list[str] | None if option.many else str | None
+    annotation = Annotated[kind, typer.Option(_flag(option.key), metavar=option.metavar, help=option.help)]  # type: ignore[valid-type]
+    return Parameter(option.key, Parameter.KEYWORD_ONLY, default=None, annotation=annotation)
+
+
+@with_shared_options(dict, map(_as_parameter, _OPTIONS))
 def fit(
+    options: dict[str, Any],
     sheet: Annotated[str, typer.Argument(metavar="SHEET", help="A CSV, TSV, txt, xlsx or parquet file, or its URL.")],
     out: Annotated[str, typer.Option(metavar="DIR", help="The folder for the tables and the report.")],
     threshold: Annotated[float, typer.Option(metavar="SHARE", help="The share of the variance to keep.")] = 0.9,
     standardize: Annotated[bool, typer.Option(help="Divide each feature by its standard deviation.")] = True,
     pad_rows: Annotated[bool, typer.Option("--pad-rows", help="Short rows lack only trailing empty cells.")] = False,
-    **options: Any,
 ) -> None:
     """Fit a PCA to a sheet with a row per player."""
     from eigenscout.config import parse_config
@@ -73,22 +86,6 @@ def fit(
     del table  # or a large sheet would stay in memory while the page is drawn
     say_line("Tables", out)
     say_line("Report", str(write_report(release, report)))
-
-
-def _as_parameter(option: SheetOption) -> inspect.Parameter:
-    """Its value stays text, which the config then checks."""
-    kind = list[str] | None if option.many else str | None
-    annotation = Annotated[kind, typer.Option(_flag(option.key), metavar=option.metavar, help=option.help)]  # type: ignore[valid-type]
-    return inspect.Parameter(option.key, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation)
-
-
-def _flag(key: str) -> str:
-    return "--" + key.replace("_", "-")
-
-
-# typer takes a command's options from its signature, so `_OPTIONS` take the place of **options there.
-*_own, _ = inspect.signature(fit).parameters.values()
-fit.__signature__ = inspect.Signature([*_own, *map(_as_parameter, _OPTIONS)])  # type: ignore[attr-defined]
 
 
 def _check_is_ours(report: Path) -> None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from eigenscout.sports.cricket.terms import TERMS
+from eigenscout.sports.cricket import terms
 from eigenscout.sports.cricket.vocabulary import VOCABULARY as VOCABULARY
 from eigenscout.tables import TABLES
 from eigenscout.tables.models import PLAYERS, players_with
@@ -14,10 +14,10 @@ if TYPE_CHECKING:
     from eigenscout.core.table import Table
     from eigenscout.sports.settings import SportSettings
 
-ATTRIBUTES = TERMS.attributes
-IMPACT_UNIT = TERMS.impact_unit
+ATTRIBUTES = terms.ATTRIBUTES
+IMPACT_UNIT = terms.IMPACT_UNIT
 # The tables of every release, by name. No schema depends on the sport, so `players` has the attributes of them all.
-COMMON_TABLES = TABLES | {PLAYERS.name: players_with(TERMS)}
+COMMON_TABLES = TABLES | {PLAYERS.name: players_with(ATTRIBUTES, terms.DESCRIPTIONS)}
 
 
 def sport_of(settings: SportSettings) -> Sport:

@@ -1,9 +1,10 @@
 """The tables that each model contributes to."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from eigenscout.core.table import SAMPLE, SAMPLE_ELSEWHERE, Column, Table
-from eigenscout.core.terms import PlayerTerms
+from eigenscout.core.terms import Attribute
 
 SHARE = (0, 1)
 AT_LEAST_ZERO = (0, None)
@@ -152,8 +153,8 @@ NEIGHBOURS = Table(
 MODEL_TABLES = (PLAYERS, SCORES, LOADINGS, VARIANCE, FEATURES, SCALING, NEIGHBOURS)
 
 
-def players_with(terms: PlayerTerms) -> Table:
+def players_with(attributes: Sequence[Attribute], descriptions: Mapping[str, str]) -> Table:
     """`players` as it is published: with a sport's attributes, and in its words."""
-    columns = [replace(one, description=terms.descriptions.get(one.name, one.description)) for one in PLAYERS.columns]
+    columns = [replace(one, description=descriptions.get(one.name, one.description)) for one in PLAYERS.columns]
     at = [column.name for column in columns].index("country")
-    return replace(PLAYERS, columns=(*columns[:at], *(one.column for one in terms.attributes), *columns[at:]))
+    return replace(PLAYERS, columns=(*columns[:at], *(one.column for one in attributes), *columns[at:]))

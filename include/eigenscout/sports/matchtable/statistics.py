@@ -4,7 +4,6 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator
 from contextlib import suppress
-from itertools import product
 
 import numpy as np
 
@@ -45,10 +44,10 @@ class FileStatistics:
                 self.faults.setdefault(at, f"{complaint}. Correct it, or add it to `missing`")
             else:
                 self.ignored.append((at, complaint))
-        for unit, (column, numbers) in product(sheet.vocabulary.units, columns.items()):
-            if column in needed and unit.is_header(column.name):
-                for at in np.flatnonzero(unit.are_invalid(numbers.values)).tolist():
-                    self.faults.setdefault(at, f"{sheet.place(column, at)}: {numbers.values[at]:g} {unit.complaint}")
+        for column, numbers in columns.items():
+            if column in needed and (mixed := sheet.vocabulary.unit_of(column.name)):
+                for at in np.flatnonzero(mixed.are_invalid(numbers.values)).tolist():
+                    self.faults.setdefault(at, f"{sheet.place(column, at)}: {numbers.values[at]:g} {mixed.complaint}")
 
     def _bad_cells(
         self, columns: dict[SheetColumn, Numbers], needed: Collection[SheetColumn]
