@@ -13,6 +13,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import psycopg2
+import pyarrow as pa
 import pytest
 import sqlalchemy as sa
 
@@ -189,7 +190,8 @@ def test_every_type_comes_as_postgresql_writes_it_in_text(postgres, monkeypatch,
     tables = []
     with database.open_database(Source(path=postgres.replace("postgresql", scheme), query=query)) as opened:
         opened.read((), None, tables.append)
-    assert [tuple(row.values()) for table in tables for row in table.to_pylist()] == [expected] * 3
+    columns = pa.concat_tables(tables).columns
+    assert list(zip(*(column.cast("string").to_pylist() for column in columns), strict=True)) == [expected] * 3
 
 
 def test_a_query_that_fails_on_a_row_is_to_be_corrected(postgres, tmp_path):

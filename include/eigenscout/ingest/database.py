@@ -36,7 +36,7 @@ class Database:
         return {tuple(row[: len(key)]): tuple(row[len(key) :]) for row in rows}
 
     def read(self, key: Sequence[str], matches: Sequence[Key] | None, take: Callable[[pa.Table], None]) -> None:
-        """Hand `take` the rows, as text and some at a time, of at least these matches, or of all."""
+        """Hand `take` the rows, some at a time, of at least these matches, or of all."""
         import pyarrow as pa
 
         from eigenscout.ingest.postgres import copy_rows

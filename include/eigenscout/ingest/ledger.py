@@ -51,7 +51,7 @@ class SourceState(Struct):
     place: str = ""  # a digest of its path as seen from the store, by which it is known when both have moved
     full: bool = False  # an archive of everything, so what it lacks is withdrawn
     reading_rules: str = ""  # a digest of the code and the settings by which its files were read
-    conditions: dict[str, str] = {}  # with which to ask a server whether the source has changed
+    conditions: dict[str, str] = {}  # by which to tell, without listing it, that the source has not changed
     files: dict[str, SeenFile] = {}
     versions: list[Version] = []
     recently_quarantined: set[str] = set()  # files, since the last run that admitted a match

@@ -15,18 +15,15 @@ import sqlalchemy as sa
 
 # The sockets' buffers hold about this much, so the server works on while a block is parsed.
 BLOCK_BYTES = 4 << 20
+_TYPES = {16: pa.bool_(), 21: pa.int16(), 23: pa.int32(), 20: pa.int64()}  # by PostgreSQL's number for the type
 _CONTROLS = {b"b": b"\b", b"f": b"\f", b"n": b"\n", b"r": b"\r", b"t": b"\t", b"v": b"\v"}
 
 
 def copy_rows(connection: sa.Connection, statement: sa.Select[Any], take: Callable[[pa.Table], None]) -> None:
-    """Hand the rows to `take` as text, a block at a time. An empty text is null."""
+    """Hand the rows to `take` a block at a time: whole numbers and flags as such, and the rest as text or null."""
     compiled = statement.compile(connection, compile_kwargs={"render_postcompile": True})
-    # COPY writes t and f, and the readers expect true and false, so these columns are parsed and spelt again.
     with connection.execute(statement.limit(0)) as nothing:
-        types = {
-            name: pa.bool_() if code in psycopg2.extensions.BOOLEAN.values else pa.string()
-            for name, code, *_ in nothing.cursor.description
-        }
+        types = {name: _TYPES.get(code, pa.string()) for name, code, *_ in nothing.cursor.description}
     cursor: Any = connection.connection.cursor()
     try:
         with io.BufferedWriter(_Lines(lambda lines: take(_parsed(lines, types))), BLOCK_BYTES) as stream:
@@ -61,7 +58,7 @@ def _parsed(lines: bytes, types: dict[str, pa.DataType]) -> pa.Table:
     if is_escaped := b"\\" in lines:
         # COPY writes a tab as a backslash and a letter, and Arrow expects a backslash and the tab itself.
         lines = re.sub(rb"\\(.)", lambda escape: b"\\" + _CONTROLS.get(escape[1], escape[1]), lines)
-    rows = pyarrow.csv.read_csv(
+    return pyarrow.csv.read_csv(
         pa.BufferReader(lines),
         pyarrow.csv.ReadOptions(use_threads=False, block_size=len(lines), column_names=list(types)),
         pyarrow.csv.ParseOptions(
@@ -76,4 +73,3 @@ def _parsed(lines: bytes, types: dict[str, pa.DataType]) -> pa.Table:
             strings_can_be_null=True,
         ),
     )
-    return rows.cast(pa.schema(dict.fromkeys(types, pa.string())))

@@ -78,7 +78,7 @@ class _MatchFiles(ExitStack):
                 f"The query of {self._source.name} gives a row with no '{lacking[0]}', so any match may be short of a "
                 "row. Fill it in, or leave the row out with WHERE."
             )
-        keys = pc.binary_join_element_wise(*rows.select(self._key).columns, "\x1f")
+        keys = pc.binary_join_element_wise(*(rows[name].cast("string") for name in self._key), "\x1f")
         matches = keys.combine_chunks().dictionary_encode()
         numbers = [self._file(match, rows.schema) for match in matches.dictionary.to_pylist()]
         files = np.array(numbers, np.int32)[matches.indices]
@@ -93,7 +93,9 @@ class _MatchFiles(ExitStack):
         if match not in self._file_of:
             if not self.paths or self._matches_in_last >= MATCHES_PER_FILE or self._cells_in_last >= CELLS_PER_FILE:
                 self.paths.append(path := self._scratch / f"{len(self.paths):06}-{os.urandom(4).hex()}.parquet")
-                self._writers.append(self.enter_context(pq.ParquetWriter(path, schema, write_statistics=False)))
+                texts = [field.name for field in schema if field.type == "string"]  # numbers are quicker left plain
+                writer = pq.ParquetWriter(path, schema, use_dictionary=texts, write_statistics=False)
+                self._writers.append(self.enter_context(writer))
                 self._matches_in_last = self._cells_in_last = 0
             self._file_of[match] = len(self.paths) - 1
             self._matches_in_last += 1
