@@ -1,6 +1,5 @@
 """What a sport says of its players. The `players` table, the filters, the commands and the page follow from it."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 
 from eigenscout.core.table import Column
@@ -27,10 +26,3 @@ class Attribute:
     @property
     def is_job(self) -> bool:
         return self.column.type == "bool"
-
-
-@dataclass(frozen=True)
-class PlayerTerms:
-    attributes: tuple[Attribute, ...]
-    impact_unit: str
-    descriptions: Mapping[str, str]  # by name, the sport's own words for columns of `players` that every sport has
