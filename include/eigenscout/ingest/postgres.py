@@ -15,7 +15,8 @@ import sqlalchemy as sa
 
 # The sockets' buffers hold about this much, so the server works on while a block is parsed.
 BLOCK_BYTES = 4 << 20
-_TYPES = {16: pa.bool_(), 21: pa.int16(), 23: pa.int32(), 20: pa.int64()}  # by PostgreSQL's number for the type
+# By the number that PostgreSQL has for each type.
+_TYPES: dict[object, pa.DataType] = {16: pa.bool_(), 21: pa.int16(), 23: pa.int32(), 20: pa.int64()}
 _CONTROLS = {b"b": b"\b", b"f": b"\f", b"n": b"\n", b"r": b"\r", b"t": b"\t", b"v": b"\v"}
 
 
