@@ -14,6 +14,7 @@ BENCHMARKS = (
     ("command_speed",),
     ("table_speed",),
     ("airflow_speed",),
+    ("airflow_speed", "--preload"),
     ("report_speed",),
     ("pca_speed",),
     ("pca_speed", "20000", "1000"),

@@ -1,6 +1,6 @@
 """DAG parsing, and eigenscout's share of each task under a real scheduler.
 
-python -m tests.benchmarks.airflow_speed [--executor CeleryExecutor]
+python -m tests.benchmarks.airflow_speed [--executor CeleryExecutor] [--preload]
 
 Needs PostgreSQL and Redis. Runs on the real IPL if EIGENSCOUT_TEST_DATA is set, and otherwise on a simulated league.
 """
@@ -22,6 +22,10 @@ from tests.deploy.compose import ROOT
 
 NIGHTLY = "eigenscout_nightly"
 EMPTY_DAG = "from airflow.sdk import DAG, BaseOperator\nwith DAG('empty', schedule=None): BaseOperator(task_id='a')"
+PRELOAD = {
+    "AIRFLOW__SCHEDULER__MP_START_METHOD": "forkserver",
+    "AIRFLOW__SCHEDULER__MP_FORKSERVER_PRELOAD": "airflow.executors.local_executor,great_expectations",
+}
 # In a process that has loaded Airflow, as the DAG processor's have.
 PARSE = """
 import runpy, sys, time
@@ -81,7 +85,9 @@ def time_a_night(cluster):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--executor", choices=["LocalExecutor", "CeleryExecutor"], default="LocalExecutor")
-    executor = parser.parse_args().executor
+    parser.add_argument("--preload", action="store_true", help="as docs/deploy.md advises for LocalExecutor")
+    arguments = parser.parse_args()
+    executor = arguments.executor
     if missing := missing_programs():
         sys.exit(f"Cannot find {', '.join(missing)}. Install PostgreSQL and Redis.")
     with tempfile.TemporaryDirectory(prefix="eigenscout-bench-") as scratch:
@@ -97,6 +103,7 @@ def main():
         config = folder / "eigenscout.toml"
         config.write_text(f'sources = "matches.zip"\nplayers = "{players}"\nairflow.schedule = ""')
         settings = {"EIGENSCOUT_CONFIG": str(config), "AIRFLOW__CORE__EXECUTOR": executor}
+        settings |= PRELOAD if arguments.preload else {}
         with Cluster(
             folder, settings | {"AIRFLOW__CORE__PARALLELISM": "4"}, workers=int("Celery" in executor)
         ) as cluster:

@@ -63,6 +63,9 @@ def compare(folder, repeats, baselines):
     for name in baselines:
         row(name, median(costs[ipl, name]), median(costs[everything, name]))
     small, large = (min(median(costs[one, name]).seconds for name in baselines) for one in (ipl, everything))
+    for name in baselines:
+        times = ", ".join(f"{cost.seconds:.1f}" for cost in costs[everything, name])
+        print(f"\nEach run of {name} on {everything.name}: {times} s")
     heading("Work", "eigenscout", "Times faster", "Target")
     for key, work, baseline, target in (
         ("all", "Rebuild from all_json.zip, models on men's T20", large, "3.5, in 1 GB"),

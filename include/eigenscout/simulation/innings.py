@@ -24,7 +24,7 @@ _OUT = -1
 _OUTCOMES = (0, 1, 2, 3, 4, 6, _OUT)  # in the order of `Odds`
 
 
-class Innings:
+class SimulatedInnings:
     """Played as it is made. It ends after 20 overs, at the tenth wicket, or on reaching the target."""
 
     def __init__(

@@ -3,7 +3,7 @@
 from datetime import date
 
 from eigenscout.simulation.dice import Dice
-from eigenscout.simulation.innings import Innings, Json
+from eigenscout.simulation.innings import Json, SimulatedInnings
 from eigenscout.simulation.odds import era
 from eigenscout.simulation.players import Team
 
@@ -18,8 +18,8 @@ def play_match(dice: Dice, competition: str, number: int, day: date, home: Team,
     setting, chasing = (home.name, away.name) if dice.chance(0.5) else (away.name, home.name)
     toss = {"decision": "field", "winner": chasing} if dice.chance(0.75) else {"decision": "bat", "winner": setting}
     conditions = home.pitch.times(era(day.year))
-    first = Innings(dice, elevens[setting], elevens[chasing], conditions, None)
-    second = Innings(dice, elevens[chasing], elevens[setting], conditions, first.runs + 1)
+    first = SimulatedInnings(dice, elevens[setting], elevens[chasing], conditions, None)
+    second = SimulatedInnings(dice, elevens[chasing], elevens[setting], conditions, first.runs + 1)
     outcome: Json = {"result": "tie"}
     if second.runs > first.runs:
         outcome = {"winner": chasing, "by": {"wickets": 10 - second.wickets}}

@@ -79,7 +79,7 @@ class Margin(Struct, gc=False):
     wickets: Total | None = None
 
 
-class Outcome(Struct, gc=False):
+class MatchOutcome(Struct, gc=False):
     winner: str | None = None
     by: Margin | None = None
     method: str | None = None
@@ -112,7 +112,7 @@ class Info(Struct, gc=False):
     team_type: str = ""
     venue: str = ""
     event: Event | None = None
-    outcome: Outcome | None = None
+    outcome: MatchOutcome | None = None
     toss: Toss | None = None
 
 

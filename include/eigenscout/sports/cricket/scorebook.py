@@ -6,7 +6,17 @@ from typing import Any
 
 from msgspec.structs import astuple
 
-from eigenscout.sports.cricket.cricsheet import Info, Innings, Margin, MatchFile, Outcome, Over, Target, Toss, Wicket
+from eigenscout.sports.cricket.cricsheet import (
+    Info,
+    Innings,
+    Margin,
+    MatchFile,
+    MatchOutcome,
+    Over,
+    Target,
+    Toss,
+    Wicket,
+)
 from eigenscout.sports.cricket.facts import UNKNOWN
 from eigenscout.sports.cricket.headers import UnreadableMatchError
 
@@ -56,7 +66,7 @@ def flatten(decoded: MatchFile) -> Scorebook:
 
 
 def _match(info: Info, main_innings: list[Innings]) -> Row:
-    outcome, toss = info.outcome or Outcome(), info.toss or Toss()
+    outcome, toss = info.outcome or MatchOutcome(), info.toss or Toss()
     target = next((innings.target for innings in reversed(main_innings) if innings.target), Target())
     margin = outcome.by or Margin()
     return (

@@ -11,7 +11,7 @@ import numpy as np
 
 from eigenscout.core.cohort import Cohort
 from eigenscout.core.matches import Match
-from eigenscout.sports.cricket.features.spells import Year, read_years
+from eigenscout.sports.cricket.features.matchups import Year, read_years
 from eigenscout.sports.cricket.lineups import Lineups
 from eigenscout.sports.cricket.players import PlayersTable
 from eigenscout.sports.cricket.profiles import Profiles

@@ -19,10 +19,10 @@ from eigenscout.sports.cricket.features.roles import (
 class Discipline:
     features: Mapping[str, CricketFeature]
     convention: Convention
-    player: str  # the field of `Spells` that holds the player
+    player: str  # the field of `Matchups` that holds the player
     opponent: str
     innings: str  # the column of `cards` that counts the player's innings
-    balls: str  # which of a spell's amounts are the player's balls
+    balls: str  # which of a matchup's amounts are the player's balls
     amounts: Mapping[str, str]  # and which is each of the counts
     own_styles: tuple[str, ...]  # those that tell something of the player's rates
     opponent_styles: tuple[str, str]

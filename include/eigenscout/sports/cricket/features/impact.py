@@ -7,8 +7,8 @@ import numpy as np
 from eigenscout.sports.cricket.features.arrays import COHORT, OVERALL, Floats, Groups, ratio
 from eigenscout.sports.cricket.features.discipline import Discipline
 from eigenscout.sports.cricket.features.estimates import Estimates
+from eigenscout.sports.cricket.features.matchups import WICKETS, Year
 from eigenscout.sports.cricket.features.shrinkage import regress
-from eigenscout.sports.cricket.features.spells import WICKETS, Year
 from eigenscout.sports.cricket.rules import PHASES
 
 ALIKE_MATCHES = 3  # what the balls per match of like players are worth
@@ -56,10 +56,10 @@ def _wicket_costs(years: Iterable[Year], discipline: Discipline, format_: str) -
     amounts = (discipline.balls, discipline.amounts["runs"], discipline.amounts["outs"])
     totals = np.zeros((phases.overs * WICKETS, len(amounts)))
     for year in years:
-        spells = year.spells
-        first_innings = (spells.chase == 0) & (year.cards.side[spells.batter] == COHORT)
-        states = Groups(spells.over * WICKETS + spells.wickets_down, len(totals))
-        totals += states.sum(spells.count(*amounts) * first_innings[:, None])
+        matchups = year.matchups
+        first_innings = (matchups.chase == 0) & (year.cards.side[matchups.batter] == COHORT)
+        states = Groups(matchups.over * WICKETS + matchups.wickets_down, len(totals))
+        totals += states.sum(matchups.count(*amounts) * first_innings[:, None])
     balls, counts = np.split(totals.reshape(phases.overs, WICKETS, -1), [1], axis=2)
 
     # A rare state borrows its over's rates, times how its number of wickets differs in any over.

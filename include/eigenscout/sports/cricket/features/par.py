@@ -20,7 +20,7 @@ from eigenscout.sports.cricket.features.arrays import (
     ratio,
 )
 from eigenscout.sports.cricket.features.discipline import Discipline
-from eigenscout.sports.cricket.features.spells import Year
+from eigenscout.sports.cricket.features.matchups import Year
 
 # The ridge penalty of each effect, in balls: it is believed as far as its own balls outweigh these.
 PENALTIES = {
@@ -53,11 +53,11 @@ class YearTotals:
     card_took_part: Flags  # (cards,)
     card_balls: Floats  # (cards,)
     card_above_par: Floats  # (cards, counts)
-    scatter: Floats  # (counts, counts): the sum of the outer products of the spells' residuals
+    scatter: Floats  # (counts, counts): the sum of the outer products of the matchups' residuals
 
 
 class Factor:
-    """Sorts spells into levels, each of which has its rates per ball."""
+    """Sorts matchups into levels, each of which has its rates per ball."""
 
     def __init__(self, codes: Indices, balls: Floats) -> None:
         levels = Groups(codes)
@@ -65,26 +65,26 @@ class Factor:
         self._exposure = sparse.csr_array((balls, codes, np.arange(len(codes) + 1)), (len(codes), levels.size))
 
     def at(self, rates: Floats) -> Floats:
-        """What each spell would have at its level's (levels, counts) rates."""
+        """What each matchup would have at its level's (levels, counts) rates."""
         return np.asarray(self._exposure @ rates)
 
     def mean(self, amounts: Floats) -> Floats:
-        """The same, at each level's mean rate of (spells, counts) `amounts`."""
+        """The same, at each level's mean rate of (matchups, counts) `amounts`."""
         return self.at(ratio(self.sum(amounts), self.balls))
 
 
 def total_year(year: Year, discipline: Discipline, took_part: Flags, kinds: Indices, *, adjust: bool) -> YearTotals:
     """`took_part` is by card, and `kinds` gives each player's kind as an opponent. Without `adjust`, par is zero."""
-    cards, spells = year.cards, year.spells
-    card, opponent = getattr(spells, discipline.player), cards.player[getattr(spells, discipline.opponent)]
-    balls, counts = spells.count(discipline.balls)[:, 0], spells.count(*discipline.amounts.values())
-    cell, side, league = spells.phase * OPPONENT_KINDS + kinds[opponent], cards.side[card], cards.league[card]
+    cards, matchups = year.cards, year.matchups
+    card, opponent = getattr(matchups, discipline.player), cards.player[getattr(matchups, discipline.opponent)]
+    balls, counts = matchups.count(discipline.balls)[:, 0], matchups.count(*discipline.amounts.values())
+    cell, side, league = matchups.phase * OPPONENT_KINDS + kinds[opponent], cards.side[card], cards.league[card]
     levels = {  # the broad factors come first, so that few sweeps are needed
-        "phase": spells.phase,
-        "over": spells.over,
+        "phase": matchups.phase,
+        "over": matchups.over,
         "league": league * CELLS + cell,
-        "wickets_down": spells.wickets_down * len(PHASES) + spells.phase,
-        "chase": spells.chase * len(PHASES) + spells.phase,
+        "wickets_down": matchups.wickets_down * len(PHASES) + matchups.phase,
+        "chase": matchups.chase * len(PHASES) + matchups.phase,
         "player": cards.player[card],
         "opponent": opponent,
         "venue": cards.venue[card],
@@ -134,7 +134,7 @@ def total_year(year: Year, discipline: Discipline, took_part: Flags, kinds: Indi
 def fit_effects(factors: Mapping[str, Factor], counts: Floats) -> tuple[dict[str, Floats], Floats]:
     """Ridge regression of `counts = balls × (the sum of each factor's effect)`, by backfitting.
 
-    Gives each factor's (levels, counts) effects per ball, and the (spells, counts) residuals.
+    Gives each factor's (levels, counts) effects per ball, and the (matchups, counts) residuals.
     """
     rates = {name: np.zeros((len(factor.balls), counts.shape[1])) for name, factor in factors.items()}
     residual = counts.copy()

@@ -1,4 +1,4 @@
-"""Reduce a year's deliveries, once, to spells: the balls of one over between one batter and one bowler."""
+"""Reduce a year's deliveries, once, to matchups: the balls of one over between one batter and one bowler."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
@@ -19,7 +19,7 @@ from eigenscout.sports.cricket.rules import BOWLER_WICKETS, OTHER_DISMISSALS, PH
 WICKETS = 10
 REQUIRED_RATES = (4, 5.5, 7, 8.5, 10, 12)  # runs an over, which part a chase into bands
 
-# What a spell counts: the rules of `Scoring`, and then its wickets.
+# What a matchup counts: the rules of `Scoring`, and then its wickets.
 _RULES = ("faced", "bowled", "batter_runs", "conceded", "batter_dot", "bowler_dot", "four", "six", "bowler_extras")
 _AMOUNTS = (*_RULES, "boundary", "dismissals", "bowler_wickets")
 
@@ -53,7 +53,7 @@ class Cards(_Columns):
 
 
 @dataclass(frozen=True)
-class Spells(_Columns):
+class Matchups(_Columns):
     """In the order of the batters' cards. The state of the innings is that before the first ball."""
 
     batter: Indices  # a card
@@ -62,10 +62,10 @@ class Spells(_Columns):
     over: Indices
     wickets_down: Indices
     chase: Indices  # 0 when setting a target, or else the band of the required rate
-    amounts: Indices  # (spells, _AMOUNTS)
+    amounts: Indices  # (matchups, _AMOUNTS)
 
     def count(self, *names: str) -> Floats:
-        """(spells, names)"""
+        """(matchups, names)"""
         return self.amounts[:, [_AMOUNTS.index(name) for name in names]].astype(np.float64, order="C")
 
 
@@ -76,14 +76,14 @@ class Year:
     ids: Indices  # each player's code in the lineups
     leagues: list[str]
     cards: Cards
-    spells: Spells
+    matchups: Matchups
 
     def head(self, matches: int) -> Self:
         """The year as it stood after so many matches."""
         cards = self.cards.head(int(np.searchsorted(self.cards.match, matches)))
-        spells = self.spells.head(int(np.searchsorted(self.spells.batter, len(cards.match))))
+        matchups = self.matchups.head(int(np.searchsorted(self.matchups.batter, len(cards.match))))
         ids, leagues = self.ids[: cards.player.max() + 1], self.leagues[: cards.league.max() + 1]
-        return replace(self, ids=ids, leagues=leagues, cards=cards, spells=spells)
+        return replace(self, ids=ids, leagues=leagues, cards=cards, matchups=matchups)
 
 
 def read_years(years: Collection[Indices], lineups: Lineups, cohort: Cohort) -> Iterator[Year]:
@@ -119,7 +119,7 @@ def _reduce(positions: Indices, rows: Mapping[str, pa.Table], lineups: Lineups, 
     _, venue = _encode(pc.replace_substring_regex(rows["matches"]["venue"].combine_chunks(), ",.*", ""))
     side = np.array([COHORT if cohort.holds(one) else ELSEWHERE for one in matches])
     cards = Cards(row, match, venue[match], league, side[match], player, position)
-    return Year(ids.to_numpy(), leagues.to_pylist(), cards, _spells(ball, rows["wickets"], first_card))
+    return Year(ids.to_numpy(), leagues.to_pylist(), cards, _matchups(ball, rows["wickets"], first_card))
 
 
 def _innings_state(ball: Mapping[str, Indices], target: Indices, format_: str) -> dict[str, Indices]:
@@ -146,7 +146,7 @@ def _band(values: Floats | Indices, limits: Sequence[float]) -> Indices:
     return np.asarray(np.less_equal.outer(limits, values).sum(axis=0, dtype=np.int16))
 
 
-def _spells(ball: Mapping[str, Indices], wickets: pa.Table, first_card: Indices) -> Spells:
+def _matchups(ball: Mapping[str, Indices], wickets: pa.Table, first_card: Indices) -> Matchups:
     # A wicket is an event of its own, beside its delivery, because the batter who is out may be the non-striker.
     is_dismissal = pc.is_in(wickets["kind"], pa.array(BOWLER_WICKETS | OTHER_DISMISSALS))
     wickets = wickets.filter(pc.and_(is_dismissal, pc.not_equal(wickets["player_out"], UNKNOWN)))
@@ -157,14 +157,14 @@ def _spells(ball: Mapping[str, Indices], wickets: pa.Table, first_card: Indices)
 
     keys = (batter, *(ball[name][delivery] for name in ("over", "wickets_down", "bowler")))
     key = np.ravel_multi_index(keys, [int(part.max(initial=0)) + 1 for part in keys])
-    _, first, spell = np.unique(key, return_index=True, return_inverse=True)
+    _, first, matchup = np.unique(key, return_index=True, return_inverse=True)
     scoring, is_bowlers = Scoring(ball), pc.is_in(wickets["kind"], pa.array(BOWLER_WICKETS)).to_numpy()
-    totals = {rule: np.bincount(spell[:deliveries], getattr(scoring, rule), len(first)) for rule in _RULES}
+    totals = {rule: np.bincount(matchup[:deliveries], getattr(scoring, rule), len(first)) for rule in _RULES}
     totals["boundary"] = totals["four"] + totals["six"]
-    totals["dismissals"] = np.bincount(spell[deliveries:], minlength=len(first))
-    totals["bowler_wickets"] = np.bincount(spell[deliveries:], is_bowlers, len(first))
+    totals["dismissals"] = np.bincount(matchup[deliveries:], minlength=len(first))
+    totals["bowler_wickets"] = np.bincount(matchup[deliveries:], is_bowlers, len(first))
     start = delivery[first]
-    return Spells(
+    return Matchups(
         batter=batter[first].astype(np.int32),
         bowler=ball["bowler"][start].astype(np.int32),
         amounts=np.array([totals[name] for name in _AMOUNTS], np.int16).T,
