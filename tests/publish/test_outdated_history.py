@@ -117,3 +117,17 @@ def test_history_of_0_1_0_reads_as_one_table_with_the_new(site, first_command, p
             old = parse_table(file.read_bytes())
             assert parse_table(history[f"{file.parent.name}/{file.name}"]).select(old.column_names) == old
         assert not [problem for problem in verify(site.store) if problem.path.startswith("published")]
+
+
+def test_a_run_that_is_overtaken_replaces_the_history_that_the_other_left(nights, days, monkeypatch):
+    before, commit = settings_by_day(nights), days_module.commit
+
+    def after_another_run(*arguments, **options):
+        monkeypatch.setattr(days_module, "commit", commit)
+        nights.run(models={"batting": {"min_balls": 30}})
+        return commit(*arguments, **options)
+
+    monkeypatch.setattr(days_module, "commit", after_another_run)
+    outcome = nights.run().outcome
+    assert (outcome.republished, outcome.outdated) == (tuple(days[:3]), ())
+    assert settings_by_day(nights) == before

@@ -25,6 +25,7 @@ def publish_each(
     inputs: RunInputs, days: Sequence[date], staged: StagedFits | None = None, *, spare: bool = False
 ) -> Iterator[tuple[date, Outcome | EigenscoutError]]:
     """Publish `days`, the latest first. A day that cannot be published gives its error, and does not stop the rest."""
+    given = inputs
     remaining, size, attempts = sorted(days, reverse=True), 1, 0
     cache: BuildCache | None = None
     while remaining:
@@ -44,6 +45,7 @@ def publish_each(
                 raise
             inputs, cache = RunInputs(inputs.config, inputs.change_cohort), None
             continue
+        given.catalog = inputs.catalog  # the caller judges history by it, also after a new start
         errors = {one: error for one, error in built.items() if isinstance(error, EigenscoutError)}
         yield from results.items()
         yield from ((day, errors.get(one) or outcomes[one.entry.as_of]) for day, one in plans.items())
