@@ -8,6 +8,7 @@ matches alone, so that no later one changes a figure.
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from datetime import timedelta
 
 import numpy as np
 import pyarrow as pa
@@ -19,6 +20,8 @@ from eigenscout.sheets.names import plain_name
 NAME_PREFIX = "name:"  # of the id of a player who is known by name alone
 UNCONFIRMED = "unconfirmed:"  # before a stored id that was found from a name
 _LONGEST_ABSENCE = 5  # years
+# A table's season may be just the calendar year, in which a southern league ends one season and begins the next.
+_OFF_SEASON = timedelta(183)
 
 
 @dataclass(frozen=True)
@@ -30,11 +33,11 @@ class ResolvedCards:
 @dataclass
 class _Career:
     last_year: int = 0
-    latest: dict[str, tuple[str, str]] = field(default_factory=dict)  # the season and the team, by competition
+    latest: dict[str, tuple[Match, str]] = field(default_factory=dict)  # the match and the team, by competition
     certain: set[str] = field(default_factory=set)  # the teams and competitions in sources with ids
 
     def add(self, match: Match, team: str, *, by_name: bool) -> None:
-        self.last_year, self.latest[match.competition] = match.day.year, (match.season, team)
+        self.last_year, self.latest[match.competition] = match.day.year, (match, team)
         if not by_name:
             self.certain |= {team, match.competition}
 
@@ -43,10 +46,10 @@ class _Career:
 
     def objection(self, match: Match, team: str) -> str | None:
         """Why somebody of this name, in this match and team, may be another person."""
-        season, last_team = self.latest.get(match.competition, (None, team))
+        last, last_team = self.latest.get(match.competition, (match, team))
         if self.last_year and match.day.year - self.last_year > _LONGEST_ABSENCE:
             return f"last played in {self.last_year}"
-        if season == match.season and team != last_team:
+        if team != last_team and last.season == match.season and match.day - last.day < _OFF_SEASON:
             return f"plays for {last_team} in the same season"
         if self.certain and self.certain.isdisjoint((team, match.competition)):
             return f"has never played for them or in {match.competition} in the sources that have ids"

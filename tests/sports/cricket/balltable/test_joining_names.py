@@ -144,3 +144,12 @@ def test_a_name_is_one_player_while_it_makes_one_career_whatever_comes_later(car
     for end in range(1, len(career) + 1):
         resolved = resolve_names(matches[:end], pa.Table.from_pylist(cards[:end])).cards
         assert resolved["player_id"].to_pylist() == [expected for *_, expected in career[:end]]
+
+
+@pytest.mark.parametrize(("month", "expected"), [(2, "name:a rao (bears)"), (12, "7")])
+def test_a_transfer_between_two_summers_of_one_calendar_year_is_one_career(month, expected):
+    """Without a column for it, the season is the year, in which a southern league ends one and begins the next."""
+    days = [date(2020, 1, 20), date(2020, month, 10)]
+    matches = [Match(str(day), "", "", day=day, first_day=day, season="2020") for day in days]
+    cards = pa.table({"match": [0, 1], "player_id": [JOINED] * 2, "player": ["A Rao"] * 2, "team": ["Lions", "Bears"]})
+    assert resolve_names(matches, cards).cards["player_id"].to_pylist() == ["7", expected]
