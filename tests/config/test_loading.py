@@ -75,7 +75,13 @@ def test_printing_a_config_shows_no_secret():
 
 
 @pytest.mark.parametrize(
-    "url", ["s3://KEY:hunter2/more@bucket/store", "http://ann:hunter2#x@127.0.0.1/a.zip", "http://[hunter2/a.zip"]
+    "url",
+    [
+        "s3://KEY:hunter2/more@bucket/store",
+        "s3://KEY:/hunter2@bucket/store",
+        "http://ann:hunter2#x@127.0.0.1/a.zip",
+        "http://[hunter2/a.zip",
+    ],
 )
 def test_a_url_that_cannot_be_split_is_refused_and_not_shown(url):
     with pytest.raises(ConfigError, match="percent-encode") as caught:

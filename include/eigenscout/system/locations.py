@@ -30,7 +30,8 @@ def check_url(location: str) -> None:
     """A / or # in a password ends the host early, and the rest would pass for a path that is safe to show."""
     with suppress(ValueError):
         url = urlsplit(location)
-        if url.port is None or "@" not in location.partition(url.netloc)[2]:  # `port` refuses what is no number
+        has_port = url.port is not None or url.netloc.endswith(":")  # `port` refuses what is no number
+        if not has_port or "@" not in location.partition(url.netloc)[2]:
             return
     raise ConfigError(
         "A URL has a malformed host or login, and is not shown in case it holds a secret. "
