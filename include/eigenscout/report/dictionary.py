@@ -15,7 +15,7 @@ _TYPES = {"string": "text", "int64": "integer", "double": "double", "bool": "boo
 _LAYOUT = {
     POINTER: "The current `release_id` and `as_of`, and `pinned` after a rollback. Changing it is the commit.",
     f"{RELEASES}/<release_id>/<table>.parquet": "A release. It never changes, until `keep_releases` removes it.",
-    f"{RELEASES}/<release_id>/{MANIFEST}": "What the release was made from.",
+    f"{RELEASES}/<release_id>/{MANIFEST}": "What the release was made from. A folder without it is unfinished.",
     f"{CURRENT}/<table>.parquet": "A copy of the current release at a fixed path, replaced file by file.",
     f"{HISTORY}/<table>/<as_of>.parquet": "The table on each published match day.",
 }

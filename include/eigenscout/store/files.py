@@ -35,7 +35,7 @@ class Files(Protocol):
     def read(self, path: str) -> Versioned | None: ...
 
     def read_each(self, paths: Iterable[str]) -> Iterator[tuple[str, bytes | None]]:
-        """Each path with its content, or None if it is missing. Only a few files are in memory at a time."""
+        """Each path with its content, or None if it is missing. A bucket reads ahead of its caller."""
 
     def read_many(self, paths: Iterable[str]) -> dict[str, bytes | None]:
         return dict(self.read_each(paths))

@@ -112,7 +112,7 @@ def _work_out_the_unnamed(batch: DeliveryBatch, lineups: Sequence[Lineup], rows:
             player_out[at] = striker
         if player_out[at] == UNKNOWN:
             match = int(batch.match[row])
-            name = lineups[match].cards[striker][0].name if striker != UNKNOWN else "the striker"
+            name = (striker != UNKNOWN and lineups[match].cards[striker][0].name) or "the striker"
             detail = (
                 f"{batch.place(row)}: nothing shows whether {name} or the other batter was out, so both "
                 "count as not out. Add a column for `player_out`, which only such rows need fill"
