@@ -24,7 +24,8 @@ def copy_rows(connection: sa.Connection, statement: sa.Select[Any], take: Callab
     """Hand the rows to `take` a block at a time: whole numbers and flags as such, and the rest as text or null."""
     compiled = statement.compile(connection, compile_kwargs={"render_postcompile": True})
     with connection.execute(statement.limit(0)) as nothing:
-        types = {name: _TYPES.get(code, pa.string()) for name, code, *_ in nothing.cursor.description}
+        described: Any = nothing.cursor.description
+    types = {column.name: _TYPES.get(column.type_code, pa.string()) for column in described}
     cursor: Any = connection.connection.cursor()
     try:
         with io.BufferedWriter(_Lines(lambda lines: take(_parsed(lines, types))), BLOCK_BYTES) as stream:
