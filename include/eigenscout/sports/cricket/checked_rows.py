@@ -4,7 +4,9 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
+from eigenscout.sports.cricket.careers import UNCONFIRMED
 from eigenscout.sports.cricket.rules import EXTRAS
 
 
@@ -22,6 +24,8 @@ def with_derived(table: str, rows: pa.Table) -> pa.Table:
         derived["at_both_ends"] = column("batter") == column("non_striker")
     elif table == "cards":
         derived["not_outs"] = column("innings") - column("dismissals")
+        ids = pc.replace_substring(rows["player_id"], UNCONFIRMED, "")  # the mark is not for users' expectations
+        rows = rows.set_column(rows.schema.get_field_index("player_id"), "player_id", ids)
     for name, values in derived.items():
         rows = rows.append_column(name, pa.array(values))
     return rows

@@ -153,3 +153,12 @@ def test_a_transfer_between_two_summers_of_one_calendar_year_is_one_career(month
     matches = [Match(str(day), "", "", day=day, first_day=day, season="2020") for day in days]
     cards = pa.table({"match": [0, 1], "player_id": [JOINED] * 2, "player": ["A Rao"] * 2, "team": ["Lions", "Bears"]})
     assert resolve_names(matches, cards).cards["player_id"].to_pylist() == ["7", expected]
+
+
+def test_a_users_expectation_sees_the_id_that_a_name_was_joined_to(site, matches, league):
+    site.put("deliveries.csv", as_csv(layouts.kaggle_2024(matches)))
+    site.put("matches.csv", as_csv(match_list(matches)))
+    known = {"column": "player_id", "value_set": [player.id for player in league.players]}
+    rule = {"table": "cards", "type": "expect_column_values_to_be_in_set", "kwargs": known}
+    site.run(sources=[site.drop], register=register_of(site, league), ball_table=COHORT, expectations=[rule])
+    assert site.quarantined() == []
