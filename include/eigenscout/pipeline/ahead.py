@@ -26,7 +26,7 @@ from eigenscout.system.workers import process_pool, worker_count
 if TYPE_CHECKING:
     from eigenscout.pipeline.build import StagedFits
 
-# With fewer, the fits take less time than a process takes to start. With more, two processes could pass 1 GB.
+# With fewer, the fits take less time than a process takes to start. With more, a second one costs too much memory.
 STORED_MATCHES = range(500, 50_000)
 
 
