@@ -84,6 +84,10 @@ class Scoring:
     def six(self) -> Flags:
         return self._is("batter_runs", 6) & self._is("non_boundary", 0)
 
+    @property
+    def boundary(self) -> Flags:
+        return self.four | self.six
+
     @cached_property
     def bowler_extras(self) -> Counts:
         """Byes, leg-byes and penalties are the fielders' doing, so only these are the bowler's."""

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from eigenscout.core.cohort import Cohort
 from eigenscout.core.matches import Match
 from eigenscout.sports.cricket.competitions import current_name
-from eigenscout.sports.cricket.facts import UNKNOWN
+from eigenscout.sports.cricket.facts import UNKNOWN, run_starts
 from eigenscout.sports.cricket.features.arrays import COHORT, ELSEWHERE, Floats, Indices
 from eigenscout.sports.cricket.lineups import Lineups
 from eigenscout.sports.cricket.rules import BOWLER_WICKETS, OTHER_DISMISSALS, PHASES, Scoring
@@ -20,8 +20,8 @@ WICKETS = 10
 REQUIRED_RATES = (4, 5.5, 7, 8.5, 10, 12)  # runs an over, which part a chase into bands
 
 # What a matchup counts: the rules of `Scoring`, and then its wickets.
-_RULES = ("faced", "bowled", "batter_runs", "conceded", "batter_dot", "bowler_dot", "four", "six", "bowler_extras")
-_AMOUNTS = (*_RULES, "boundary", "dismissals", "bowler_wickets")
+_RULES = ("faced", "bowled", "batter_runs", "conceded", "batter_dot", "bowler_dot", "boundary", "six", "bowler_extras")
+_AMOUNTS = (*_RULES, "dismissals", "bowler_wickets")
 
 _COLUMNS = {
     "matches": ("match", "venue", "target"),
@@ -124,7 +124,7 @@ def _reduce(positions: Indices, rows: Mapping[str, pa.Table], lineups: Lineups, 
 
 def _innings_state(ball: Mapping[str, Indices], target: Indices, format_: str) -> dict[str, Indices]:
     """The situation before each delivery. With no limit on overs, all situations count as one."""
-    opens = np.flatnonzero((np.diff(ball["match"], prepend=-1) != 0) | (np.diff(ball["innings"], prepend=0) != 0))
+    opens = run_starts(ball["match"], ball["innings"])
     lengths = np.diff(opens, append=len(ball["match"]))
 
     def so_far(amounts: Indices) -> Indices:
@@ -142,7 +142,7 @@ def _innings_state(ball: Mapping[str, Indices], target: Indices, format_: str) -
 
 
 def _band(values: Floats | Indices, limits: Sequence[float]) -> Indices:
-    """How many of a few limits each value reaches. It is np.digitize, at a fifth of the cost."""
+    """How many of a few limits each value reaches. np.digitize is many times slower."""
     return np.asarray(np.less_equal.outer(limits, values).sum(axis=0, dtype=np.int16))
 
 
@@ -160,7 +160,6 @@ def _matchups(ball: Mapping[str, Indices], wickets: pa.Table, first_card: Indice
     _, first, matchup = np.unique(key, return_index=True, return_inverse=True)
     scoring, is_bowlers = Scoring(ball), pc.is_in(wickets["kind"], pa.array(BOWLER_WICKETS)).to_numpy()
     totals = {rule: np.bincount(matchup[:deliveries], getattr(scoring, rule), len(first)) for rule in _RULES}
-    totals["boundary"] = totals["four"] + totals["six"]
     totals["dismissals"] = np.bincount(matchup[deliveries:], minlength=len(first))
     totals["bowler_wickets"] = np.bincount(matchup[deliveries:], is_bowlers, len(first))
     start = delivery[first]

@@ -61,7 +61,7 @@ class Factor:
 
     def __init__(self, codes: Indices, balls: Floats) -> None:
         levels = Groups(codes)
-        self.codes, self.sum, self.balls = codes, levels.sum, levels.sum(balls)[:, None]
+        self.sum, self.balls = levels.sum, levels.sum(balls)[:, None]
         self._exposure = sparse.csr_array((balls, codes, np.arange(len(codes) + 1)), (len(codes), levels.size))
 
     def at(self, rates: Floats) -> Floats:
